@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.21)
+project(cldet VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Detection post-processing in OpenCL")
+
+option(CLDET_BUILD_TOOLS "Build the cldet command" ${PROJECT_IS_TOP_LEVEL})
+option(CLDET_BUILD_TESTS "Build the tests" OFF)
+option(CLDET_BUILD_BENCH "Build the benchmarks" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  # The references round once an operation, as the kernels do.
+  add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                      -Wno-sign-conversion)
+endif()
+
+find_package(OpenCL REQUIRED)
+
+add_subdirectory(src)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cldet/export.hpp"
+#include "cldet/opencl.hpp"
+
+namespace cldet {
+
+namespace runtime {
+struct DeviceState;
+}
+
+struct DeviceOptions {
+  /// A folder that keeps compiled kernels between processes. Empty: nothing is written.
+  std::string cache_folder;
+
+  /// Overrides of the tuning table, as "key=value,key=value", applied after those in the
+  /// environment variable `CLDET_TUNING`. They change speed and resource use, not results.
+  std::string tuning;
+};
+
+struct DeviceInfo {
+  cl_device_id id = nullptr;
+  std::string name;
+  std::string platform;
+  std::string driver;
+  bool is_gpu = false;
+};
+
+/// Every available device of every platform, GPUs first. Empty if there is none.
+CLDET_API std::vector<DeviceInfo> list_devices();
+
+/// An OpenCL device and context, with the kernels compiled for them so far. Copies share that
+/// state, and threads may use them at once.
+class CLDET_API Device {
+ public:
+  /// Makes a context on the first of `list_devices()` or, if the environment variable
+  /// `CLDET_DEVICE` is set, on the first whose name or platform contains it, ignoring case.
+  explicit Device(const DeviceOptions& options = {});
+
+  /// Retains the caller's context, which must contain `id`.
+  Device(cl_context context, cl_device_id id, const DeviceOptions& options = {});
+
+  [[nodiscard]] cl_context context() const;
+  [[nodiscard]] const DeviceInfo& info() const;
+
+ private:
+  friend struct runtime::DeviceState;
+  std::shared_ptr<runtime::DeviceState> state_;
+};
+
+}  // namespace cldet

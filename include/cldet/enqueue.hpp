@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cldet/export.hpp"
+#include "cldet/opencl.hpp"
+
+namespace cldet {
+
+namespace runtime {
+class Launcher;
+}
+
+struct KernelTime {
+  std::string name;
+  double microseconds = 0;
+};
+
+/// Collects the device's time for each kernel of the runs that it is passed to. Their queue needs
+/// `CL_QUEUE_PROFILING_ENABLE`.
+class CLDET_API Profile {
+ public:
+  /// Waits for those runs, and returns their kernels in launch order.
+  [[nodiscard]] std::vector<KernelTime> kernels() const;
+
+ private:
+  friend class runtime::Launcher;
+  struct Launch {
+    const char* name;
+    std::shared_ptr<_cl_event> event;
+  };
+  std::vector<Launch> launches_;
+};
+
+/// Who provides a plan's working memory.
+enum class Scratch {
+  own,     ///< The plan allocates it.
+  caller,  ///< Each run takes it from `EnqueueOptions::scratch`.
+};
+
+struct EnqueueOptions {
+  /// The run starts after these events.
+  std::vector<cl_event> wait;
+
+  /// If not null, receives an event that completes with the run. The caller releases it.
+  cl_event* done = nullptr;
+
+  /// For a plan made with `Scratch::caller`: a buffer of at least its `scratch_bytes()`. Its
+  /// contents matter neither before nor after a run.
+  cl_mem scratch = nullptr;
+
+  /// If not null, records the run's kernels. This alone makes a run allocate host memory.
+  Profile* profile = nullptr;
+};
+
+}  // namespace cldet

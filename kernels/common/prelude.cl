@@ -1,0 +1,20 @@
+// What every kernel starts from. The runtime defines:
+//   GROUP_SIZE     items in a work-group: a power of two from 1 up, all along dimension 0
+//   EXACT_DIVIDE   1 if division and sqrt are correctly rounded
+//   SERIAL_DEVICE  1 if a group's items run one after another, as on a CPU
+//   INLINE_PTX     1 if the compiler takes inline PTX
+
+// One rounding an operation, as in the reference.
+#pragma OPENCL FP_CONTRACT OFF
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#define INLINE static inline __attribute__((always_inline))
+
+#define ITEM ((uint)get_local_id(0))
+
+// Shares [0, count) among the items of a group.
+#define FOR_EACH_IN_GROUP(i, count) for (uint i = ITEM; i < (count); i += GROUP_SIZE)
+
+INLINE uint ceil_div(uint a, uint b) {
+  return (a + b - 1) / b;
+}

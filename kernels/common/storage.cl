@@ -1,0 +1,61 @@
+// Elements of any storage type, read and written as FP32 or as bits. With a constant `type` each
+// function compiles to one access. FP16 needs no extension: no value of type half is ever held.
+#include "common/prelude.cl"
+
+// The values of cldet::Type.
+#define TYPE_F16 0
+#define TYPE_F32 1
+#define TYPE_F64 2
+#define TYPE_I8 3
+#define TYPE_U8 4
+#define TYPE_I16 5
+#define TYPE_U16 6
+#define TYPE_I32 7
+#define TYPE_U32 8
+#define TYPE_I64 9
+#define TYPE_U64 10
+
+// `type` is F16, F32, I8 or U8.
+INLINE float load_float(int type, __global const void* data, uint at) {
+  if (type == TYPE_F16) return vload_half(at, (__global const half*)data);
+  if (type == TYPE_I8) return ((__global const char*)data)[at];
+  if (type == TYPE_U8) return ((__global const uchar*)data)[at];
+  return ((__global const float*)data)[at];
+}
+
+// `type` is F16 or F32. Rounds to the nearest.
+INLINE void store_float(int type, __global void* data, uint at, float value) {
+  if (type == TYPE_F16) {
+    vstore_half(value, at, (__global half*)data);
+  } else {
+    ((__global float*)data)[at] = value;
+  }
+}
+
+// `type` is F16 or F32. Keeps the sign of zero and the payload of NaN.
+INLINE void copy_float(int type, __global void* to, uint to_at, __global const void* from,
+                       uint from_at) {
+  if (type == TYPE_F16) {
+    ((__global ushort*)to)[to_at] = ((__global const ushort*)from)[from_at];
+  } else {
+    ((__global uint*)to)[to_at] = ((__global const uint*)from)[from_at];
+  }
+}
+
+// `type` is I32 or I64.
+INLINE long load_integer(int type, __global const void* data, uint at) {
+  return type == TYPE_I64 ? ((__global const long*)data)[at] : ((__global const int*)data)[at];
+}
+
+INLINE void store_integer(int type, __global void* data, uint at, int value) {
+  if (type == TYPE_I64) {
+    ((__global long*)data)[at] = value;
+  } else {
+    ((__global int*)data)[at] = value;
+  }
+}
+
+// Eight FP16 values from one 16-byte load, which NVIDIA's vload_half8 would split into eight.
+INLINE float8 unpack_halves(uint4 bits) {
+  return vload_half8(0, (const half*)&bits);
+}

@@ -1,0 +1,22 @@
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*")
+add_custom_command(
+  OUTPUT embedded_kernels.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/kernels" -DOUTPUT=embedded_kernels.cpp
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
+  DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp nms/*.cpp gather/*.cpp divide/*.cpp
+     reference/*.cpp)
+add_library(cldet ${sources} embedded_kernels.cpp)
+add_library(cldet::cldet ALIAS cldet)
+target_compile_features(cldet PUBLIC cxx_std_17)
+target_compile_definitions(cldet PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(
+  cldet
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  PRIVATE . "${PROJECT_SOURCE_DIR}/kernels")
+target_link_libraries(cldet PUBLIC OpenCL::OpenCL)
+set_target_properties(
+  cldet PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+                   POSITION_INDEPENDENT_CODE ON)

@@ -1,0 +1,17 @@
+// Compiled programs on disk. The cache is disposable: whatever goes wrong counts as a miss.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cldet::runtime {
+
+using Binary = std::vector<unsigned char>;
+
+/// The binary stored under `key`, or nothing if its file is absent, damaged or another key's.
+Binary load_binary(const std::string& folder, const std::string& key);
+
+/// Replaces the file in one step, so that other processes see all of it or none.
+void store_binary(const std::string& folder, const std::string& key, const Binary& binary);
+
+}  // namespace cldet::runtime

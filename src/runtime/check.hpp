@@ -1,0 +1,45 @@
+// Raising errors. Messages are put together only on failure, so checks cost no allocation.
+#pragma once
+
+#include <locale>
+#include <sstream>
+
+#include "cldet/error.hpp"
+#include "cldet/tensor.hpp"
+
+namespace cldet {
+
+inline std::ostream& operator<<(std::ostream& out, const Dims& dims) {
+  return out << to_string(dims);
+}
+
+inline std::ostream& operator<<(std::ostream& out, Type type) {
+  return out << to_string(type);
+}
+
+namespace runtime {
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  (text << ... << parts);
+  return text.str();
+}
+
+/// Messages read "argument: expected this, got that".
+template <class... Parts>
+void require(bool condition, const Parts&... message) {
+  if (!condition) throw Error(concat(message...));
+}
+
+/// `action` completes "could not ...".
+template <class... Parts>
+void check(cl_int code, const Parts&... action) {
+  if (code != CL_SUCCESS) {
+    throw Error(concat("could not ", action..., " (OpenCL error ", code, ")"), code);
+  }
+}
+
+}  // namespace runtime
+}  // namespace cldet

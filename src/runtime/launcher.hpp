@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include "cldet/device.hpp"
+#include "cldet/enqueue.hpp"
+#include "runtime/check.hpp"
+#include "runtime/kernel.hpp"
+
+namespace cldet::runtime {
+
+/// Work-groups along each dimension; a group's items all lie along the first.
+struct Groups {
+  std::int64_t x = 1;
+  std::int64_t y = 1;
+  std::int64_t z = 1;
+};
+
+/// Enqueues the kernels of one run so that each follows the last, on any kind of queue.
+class Launcher {
+ public:
+  /// Checks the queue and the options.
+  Launcher(const Device& device, cl_command_queue queue, const EnqueueOptions& options);
+
+  /// Arguments are `cl_mem` handles and plain values. Nothing is launched for zero groups.
+  template <class... Arguments>
+  void launch(const Kernel& kernel, Groups groups, const Arguments&... arguments) {
+    cl_uint index = 0;
+    (set_argument(kernel, index, arguments), ...);
+    enqueue(kernel, groups);
+  }
+
+  /// Hands out the run's event, if one was asked for, also when nothing was launched.
+  void finish();
+
+ private:
+  template <class Value>
+  static void set_argument(const Kernel& kernel, cl_uint& index, const Value& value) {
+    static_assert(std::is_trivially_copyable_v<Value>);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a cl_mem is passed as the handle itself.
+    check(clSetKernelArg(kernel.handle(), index++, sizeof(Value), &value), "set an argument of ",
+          kernel.name);
+  }
+
+  /// An array of handles stands for that many arguments.
+  template <std::size_t Count>
+  static void set_argument(const Kernel& kernel, cl_uint& index,
+                           const std::array<cl_mem, Count>& buffers) {
+    for (cl_mem buffer : buffers) set_argument(kernel, index, buffer);
+  }
+
+  void enqueue(const Kernel& kernel, Groups groups);
+
+  cl_command_queue queue_;
+  const EnqueueOptions& options_;
+  bool out_of_order_ = false;
+  bool launched_ = false;
+  cl::Event last_;
+};
+
+}  // namespace cldet::runtime

@@ -1,0 +1,53 @@
+#include "runtime/memory.hpp"
+
+#include "runtime/check.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/integers.hpp"
+#include "runtime/views.hpp"
+
+namespace cldet::runtime {
+namespace {
+
+void check_allocatable(const Device& device, const char* name, std::int64_t bytes) {
+  const std::int64_t most = tuning_of(device).max_alloc;
+  require(bytes <= most, name, ": expected at most the device's largest buffer, ", most,
+          " bytes, got ", bytes, "; use a smaller batch");
+}
+
+}  // namespace
+
+cl::Buffer allocate(const Device& device, const char* name, std::int64_t bytes,
+                    const void* contents) {
+  if (bytes == 0) return {};
+  check_allocatable(device, name, bytes);
+  const cl_mem_flags flags = CL_MEM_READ_WRITE | (contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
+  cl_int code = CL_SUCCESS;
+  cl::Buffer buffer(DeviceState::of(device).context, flags, static_cast<std::size_t>(bytes),
+                    const_cast<void*>(contents), &code);
+  check(code, "allocate ", bytes, " bytes for ", name);
+  return buffer;
+}
+
+std::uint32_t ScratchLayout::add(std::int64_t count, std::int64_t element_bytes) {
+  const std::int64_t start = bytes_ / unit;
+  bytes_ = saturating_add(bytes_, round_up(saturating_multiply(count, element_bytes), unit));
+  return static_cast<std::uint32_t>(start);
+}
+
+ScratchBuffer::ScratchBuffer(const Device& device, std::int64_t bytes, Scratch owner)
+    : context_(device.context()), bytes_(bytes), owner_(owner) {
+  check_allocatable(device, "scratch", bytes);
+  if (owner == Scratch::own) own_ = allocate(device, "scratch", bytes);
+}
+
+cl_mem ScratchBuffer::for_run(const EnqueueOptions& options) const {
+  if (owner_ == Scratch::own) {
+    require(options.scratch == nullptr,
+            "scratch: expected none for a plan made with Scratch::own, got a buffer");
+    return own_();
+  }
+  check_buffer("scratch", options.scratch, bytes_, context_);
+  return options.scratch;
+}
+
+}  // namespace cldet::runtime

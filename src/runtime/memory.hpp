@@ -1,0 +1,46 @@
+// Device memory that plans and the host entries own.
+#pragma once
+
+#include <cstdint>
+
+#include "cldet/device.hpp"
+#include "cldet/enqueue.hpp"
+#include "runtime/bindings.hpp"
+
+namespace cldet::runtime {
+
+/// A buffer of `bytes`, copied from `contents` if given. Null for 0 bytes, which OpenCL refuses.
+cl::Buffer allocate(const Device& device, const char* name, std::int64_t bytes,
+                    const void* contents = nullptr);
+
+/// Cuts one scratch buffer into regions: the same calls size it and locate its parts.
+class ScratchLayout {
+ public:
+  /// Kernels get a region's start in these units, which keeps it within 32 bits.
+  static constexpr std::int64_t unit = 128;
+
+  /// Appends a region of `count` elements, and returns its start.
+  std::uint32_t add(std::int64_t count, std::int64_t element_bytes);
+
+  [[nodiscard]] std::int64_t bytes() const { return bytes_; }
+
+ private:
+  std::int64_t bytes_ = 0;
+};
+
+/// A plan's scratch: its own, or whatever the caller brings to each run.
+class ScratchBuffer {
+ public:
+  ScratchBuffer(const Device& device, std::int64_t bytes, Scratch owner);
+
+  [[nodiscard]] std::int64_t bytes() const { return bytes_; }
+  [[nodiscard]] cl_mem for_run(const EnqueueOptions& options) const;
+
+ private:
+  cl_context context_;
+  std::int64_t bytes_;
+  Scratch owner_;
+  cl::Buffer own_;
+};
+
+}  // namespace cldet::runtime

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "runtime/bindings.hpp"
+
+namespace cldet::runtime {
+
+/// What a device offers, and how kernels are shaped for it. No value changes a result.
+/// Each field is also a key of `DeviceOptions::tuning`.
+struct Tuning {
+  // Limits. Overrides can only lower them.
+  std::int64_t max_group = 256;      ///< Work-items in a group.
+  std::int64_t local_bytes = 16384;  ///< Local memory of a group.
+  std::int64_t max_alloc = 0;        ///< Bytes in one buffer.
+  std::int64_t exact_divide = 0;     ///< 1 if division and sqrt can be correctly rounded.
+  std::int64_t denormals = 1;        ///< 0 asks the compiler to flush them.
+  std::int64_t ptx = 0;              ///< 1 on NVIDIA's compiler, which takes inline PTX.
+
+  // Shapes.
+  std::int64_t compute_units = 1;
+  std::int64_t serial = 0;          ///< 1 if a group's items run one after another, as on a CPU.
+  std::int64_t stream_group = 128;  ///< Group size of kernels that spread over the device.
+  std::int64_t team_group = 256;    ///< Group size of kernels whose items work together.
+  std::int64_t band = 2048;         ///< Candidates whose pairs one launch tests; 0 for no bands.
+
+  /// 0 lets each plan choose; the others force one of an operation's algorithms, for testing.
+  std::int64_t algorithm = 0;
+};
+
+/// The table's entry for `device`, then `CLDET_TUNING`, then `overrides`.
+Tuning tuning_for(const cl::Device& device, const std::string& overrides);
+
+}  // namespace cldet::runtime

@@ -1,0 +1,36 @@
+// Checks on tensor views. `name` is the argument's name in messages.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+
+#include "cldet/tensor.hpp"
+
+namespace cldet::runtime {
+
+/// Kernels address a buffer with 32-bit element offsets.
+inline constexpr std::int64_t max_extent = 0xFFFFFFFF;
+
+/// The product of a shape, saturating.
+std::int64_t element_count(const Dims& shape);
+
+/// Elements from the start of the memory to just past the view's last; 0 if it has none.
+template <class Memory>
+std::int64_t extent(const View<Memory>& view);
+
+/// A stride for each axis, nothing negative, and an extent within `max_extent`.
+template <class Memory>
+void check_layout(const char* name, const View<Memory>& view);
+
+void check_type(const char* name, Type type, std::initializer_list<Type> allowed);
+
+/// The buffer belongs to `context` and has at least `bytes`.
+void check_buffer(const char* name, cl_mem buffer, std::int64_t bytes, cl_context context);
+
+/// `check_layout`, and a buffer of `context` that holds the view.
+void check_input(const char* name, const Tensor& tensor, cl_context context);
+
+/// `check_input`, exactly this shape, and a place of its own for every element.
+void check_output(const char* name, const Tensor& tensor, const Dims& shape, cl_context context);
+
+}  // namespace cldet::runtime
