@@ -1,0 +1,79 @@
+#include "support/nms_buffers.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace cldet::support {
+namespace {
+
+/// Calls `action(host view, device view)` for each input that is present.
+template <class Action>
+void for_each_input(const HostNmsInputs& host, NmsInputs& device, Action action) {
+  const auto if_present = [&](const std::optional<HostTensor>& from, std::optional<Tensor>& to) {
+    if (from) action(*from, to.emplace());
+  };
+  action(host.boxes, device.boxes);
+  action(host.scores, device.scores);
+  if_present(host.classes, device.classes);
+  if_present(host.valid_boxes, device.valid_boxes);
+  if_present(host.class_thresholds, device.class_thresholds);
+  if_present(host.objectness, device.objectness);
+  if_present(host.anchors, device.anchors);
+  if_present(host.image_sizes, device.image_sizes);
+  if_present(host.letterbox, device.letterbox);
+  if_present(host.records, device.records);
+}
+
+Type output_type(const Tensor& input) {
+  return input.type == Type::f16 ? Type::f16 : Type::f32;
+}
+
+}  // namespace
+
+NmsInputs upload(Queue& queue, const HostNmsInputs& host) {
+  struct Shared {
+    std::int64_t bytes = 0;
+    cl_mem buffer = nullptr;
+  };
+  std::map<const void*, Shared> memories;
+  NmsInputs device;
+  for_each_input(host, device, [&](const HostTensor& from, Tensor& /*to*/) {
+    std::int64_t& bytes = memories[from.data].bytes;
+    bytes = std::max(bytes, static_cast<std::int64_t>(bytes_spanned(from)));
+  });
+  for (auto& [data, shared] : memories) {
+    shared.buffer = queue.upload(HostTensor(data, Type::u8, {shared.bytes})).data;
+  }
+  for_each_input(host, device, [&](const HostTensor& from, Tensor& to) {
+    to = {memories[from.data].buffer, from.type, from.shape, from.strides, from.offset};
+  });
+  return device;
+}
+
+NmsOutputs allocate_outputs(Queue& queue, const NmsInputs& inputs, std::int64_t slots) {
+  const std::int64_t images = inputs.scores.shape[0];
+  const std::int64_t box_values = inputs.boxes.shape[inputs.boxes.shape.size() - 1];
+  NmsOutputs outputs;
+  outputs.count = queue.allocate(Type::i32, {images});
+  outputs.indices = queue.allocate(Type::i32, {images, slots});
+  outputs.classes = queue.allocate(Type::i32, {images, slots});
+  outputs.scores = queue.allocate(output_type(inputs.scores), {images, slots});
+  outputs.boxes = queue.allocate(output_type(inputs.boxes), {images, slots, box_values});
+  outputs.rows = queue.allocate(Type::i64, {images, slots, 3});
+  outputs.total = queue.allocate(Type::i32, {1});
+  if (const auto& records = inputs.records) {
+    outputs.records = queue.allocate(records->type, {images, slots, records->shape[2]});
+  }
+  return outputs;
+}
+
+NmsArrays download(const Queue& queue, const NmsOutputs& outputs) {
+  const auto fetch = [&](const std::optional<Tensor>& tensor) {
+    return tensor ? std::optional(queue.download(*tensor)) : std::nullopt;
+  };
+  return {fetch(outputs.count),  fetch(outputs.indices), fetch(outputs.classes),
+          fetch(outputs.scores), fetch(outputs.boxes),   fetch(outputs.rows),
+          fetch(outputs.total),  fetch(outputs.records)};
+}
+
+}  // namespace cldet::support

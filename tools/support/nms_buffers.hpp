@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cldet/nms.hpp"
+#include "support/queue.hpp"
+
+namespace cldet::support {
+
+/// Uploads every view that is present. Views of the same host memory share one buffer.
+NmsInputs upload(Queue& queue, const HostNmsInputs& host);
+
+/// Every output for `slots` slots an image, `records` if the inputs have them. Rows are i64.
+/// Scores and boxes are f16 where the input's are, else f32.
+NmsOutputs allocate_outputs(Queue& queue, const NmsInputs& inputs, std::int64_t slots);
+
+/// `NmsOutputs` on the host.
+struct NmsArrays {
+  std::optional<Array> count, indices, classes, scores, boxes, rows, total, records;
+};
+
+NmsArrays download(const Queue& queue, const NmsOutputs& outputs);
+
+}  // namespace cldet::support
