@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "cldet/nms.hpp"
+
+namespace cldet::reference {
+
+struct NmsResult {
+  /// The detections of all images, in output order.
+  std::vector<Detection> detections;
+
+  /// For each image, what its unused slots hold. `image` is the value in `NmsOutputs::rows`: -1
+  /// for `Padding::minus_one` and for an image without boxes, 0 for `Padding::zero`.
+  std::vector<Detection> padding;
+};
+
+/// What `NmsPlan` computes, in plain loops on the CPU: the specification, and a way to check a
+/// device. Refuses what a plan refuses. Its time grows with candidates times detections.
+CLDET_API NmsResult nms(const HostNmsInputs& inputs, const NmsOptions& options = {});
+
+}  // namespace cldet::reference
