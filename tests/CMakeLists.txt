@@ -1,0 +1,15 @@
+find_package(Catch2 REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp runtime/*.cpp nms/*.cpp gather/*.cpp divide/*.cpp
+     tools/*.cpp)
+add_executable(cldet_tests ${sources})
+target_include_directories(cldet_tests PRIVATE .)
+target_compile_definitions(cldet_tests PRIVATE CLDET_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+# Test code is slow to optimise, and the time of a run is spent elsewhere.
+target_compile_options(cldet_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2WithMain Threads::Threads)
+
+# Two halves, so that `ctest -j` compiles kernels on two cores.
+add_test(NAME nms COMMAND cldet_tests "[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+add_test(NAME others COMMAND cldet_tests "~[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,36 @@
+#include "harness/test.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+
+#include "support/npy.hpp"
+
+namespace cldet::test {
+
+const Device& device(const std::string& tuning) {
+  // Never destroyed: a driver may be gone by the time static objects are.
+  static auto& devices = *new std::map<std::string, Device>{{"", Device()}};
+  const Device& plain = devices.at("");
+  return devices.try_emplace(tuning, plain.context(), plain.info().id, DeviceOptions{"", tuning})
+      .first->second;
+}
+
+std::optional<support::Array> real_data(const std::string& name) {
+  const char* folder = std::getenv("CLDET_DATA");
+  const auto path = std::filesystem::path(folder != nullptr ? folder : "../shared/data") / name;
+  if (std::filesystem::exists(path)) return support::read_npy(path);
+  WARN("skipped: " << path << " is missing; set CLDET_DATA to the folder of real tensors");
+  return std::nullopt;
+}
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+}  // namespace cldet::test

@@ -1,0 +1,47 @@
+// What every test file needs. Tags, beside one for the operation:
+//   [quick]  tiny inputs and few kernel builds, which together reach every kernel and algorithm
+//   [slow]   left out by ctest
+//   [data]   needs the real tensors
+#pragma once
+
+#if CLDET_CATCH_VERSION >= 3
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators_all.hpp>
+#include <catch2/matchers/catch_matchers_all.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "cldet/cldet.hpp"
+#include "support/array.hpp"
+
+namespace cldet::test {
+
+/// Tuning that gives any device the kernels of a small GPU, or of a CPU.
+inline const std::string gpu_shaped = "serial=0,stream_group=64,team_group=64,band=256";
+inline const std::string cpu_shaped = "serial=1,stream_group=1,team_group=1,band=0";
+
+/// The device under test. All tunings share a context, and each keeps its compiled kernels.
+const Device& device(const std::string& tuning = "");
+
+/// A file of real tensors, such as "faces_640/boxes.npy", from the folder `CLDET_DATA` or else
+/// ../shared/data. If it is missing, the report says that the test is skipped.
+std::optional<support::Array> real_data(const std::string& name);
+
+/// The message of the `Error` that `action` throws, or "no error".
+std::string error_of(const std::function<void()>& action);
+
+/// A matcher, for `CHECK_THAT(error_of(...), mentions("boxes"))`.
+inline auto mentions(const std::string& part) {
+#if CLDET_CATCH_VERSION >= 3
+  return Catch::Matchers::ContainsSubstring(part);
+#else
+  return Catch::Matchers::Contains(part);
+#endif
+}
+
+}  // namespace cldet::test
