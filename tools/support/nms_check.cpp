@@ -1,0 +1,118 @@
+#include "support/nms_check.hpp"
+
+#include <array>
+#include <vector>
+
+#include "support/compare.hpp"
+
+namespace cldet::support {
+namespace {
+
+struct Slot {
+  Detection detection;
+  bool is_padding;
+};
+
+/// The contents of all B x K slots. Empty if the detections do not fit.
+std::vector<Slot> lay_out(const reference::NmsResult& result, std::int64_t slots_per_image,
+                          BatchLayout layout) {
+  std::vector<Slot> slots;
+  for (const Detection& padding : result.padding) {
+    slots.insert(slots.end(), slots_per_image, {padding, true});
+  }
+  std::vector<std::int64_t> used(result.padding.size());
+  std::int64_t total = 0;
+  for (const Detection& detection : result.detections) {
+    const std::int64_t rank = used[detection.image]++;
+    if (rank >= slots_per_image) return {};
+    const bool blocks = layout == BatchLayout::blocks;
+    slots[blocks ? detection.image * slots_per_image + rank : total++] = {detection, false};
+  }
+  return slots;
+}
+
+/// Keeps the first difference among the outputs that it is shown.
+class Comparison {
+ public:
+  Comparison(const reference::NmsResult& result, BatchLayout layout)
+      : result_(result), layout_(layout) {}
+
+  /// `got` is [B,K] or [B,K,width]; `value(slot, column)` gives each element.
+  template <class Value>
+  void slots(const char* name, const std::optional<Array>& got, Value value, double tolerance = 0) {
+    if (!got || !difference.empty()) return;
+    const std::int64_t width = got->shape().size() > 2 ? got->shape()[2] : 1;
+    const std::vector<Slot> slots = lay_out(result_, got->shape()[1], layout_);
+    if (static_cast<std::int64_t>(slots.size()) * width != got->size() ||
+        (slots.empty() && !result_.detections.empty())) {
+      difference = name + (": expected a slot for each detection, got " + to_string(got->shape()));
+      return;
+    }
+    elements(
+        name, got, [&](std::int64_t i) { return value(slots[i / width], i % width); }, tolerance);
+  }
+
+  template <class Value>
+  void elements(const char* name, const std::optional<Array>& got, Value value,
+                double tolerance = 0) {
+    if (!got || !difference.empty()) return;
+    Array expected(got->type(), got->shape());
+    for (std::int64_t i = 0, count = expected.size(); i < count; ++i) expected.set(i, value(i));
+    const std::string found = first_difference(*got, expected, tolerance);
+    if (!found.empty()) difference = name + (' ' + found);
+  }
+
+  std::string difference;
+
+ private:
+  const reference::NmsResult& result_;
+  BatchLayout layout_;
+};
+
+}  // namespace
+
+std::string first_difference(const NmsArrays& got, const HostNmsInputs& inputs,
+                             const NmsOptions& options, double tolerance) {
+  return first_difference(got, reference::nms(inputs, options), inputs, options, tolerance);
+}
+
+std::string first_difference(const NmsArrays& got, const reference::NmsResult& expected,
+                             const HostNmsInputs& inputs, const NmsOptions& options,
+                             double tolerance) {
+  std::vector<double> counts(expected.padding.size());
+  for (const Detection& detection : expected.detections) ++counts[detection.image];
+
+  const auto count = [&](std::int64_t i) {
+    return counts.at(i / (got.count->size() / got.count->shape()[0]));
+  };
+  const auto total = [&](std::int64_t) { return static_cast<double>(expected.detections.size()); };
+  const auto index = [](const Slot& slot, std::int64_t) { return slot.detection.index; };
+  const auto class_id = [](const Slot& slot, std::int64_t) { return slot.detection.class_id; };
+  const auto score = [](const Slot& slot, std::int64_t) { return slot.detection.score; };
+  const auto box = [](const Slot& slot, std::int64_t column) {
+    return column < 4 ? slot.detection.box[column] : slot.detection.angle;
+  };
+  const auto row = [](const Slot& slot, std::int64_t column) {
+    return std::array{slot.detection.image, slot.detection.class_id, slot.detection.index}[column];
+  };
+  const auto record = [&](const Slot& slot, std::int64_t column) -> double {
+    const Detection& detection = slot.detection;
+    const bool constant =
+        slot.is_padding && (options.padding != Padding::min_score || detection.image < 0);
+    if (constant) return detection.score;
+    return value_at(inputs.records.value(), {detection.image, detection.index, column});
+  };
+
+  Comparison compare(expected, options.batch_layout);
+  compare.elements("count", got.count, count);
+  compare.elements("total", got.total, total);
+  compare.slots("indices", got.indices, index);
+  compare.slots("classes", got.classes, class_id);
+  compare.slots("scores", got.scores, score, tolerance);
+  compare.slots("boxes", got.boxes, box, tolerance);
+  compare.slots("rows", got.rows, row);
+  compare.slots("records", got.records, record);
+  return compare.difference;
+}
+
+}  // namespace cldet::support
