@@ -1,1 +1,4 @@
 add_subdirectory(support)
+if(CLDET_BUILD_TOOLS)
+  add_subdirectory(cli)
+endif()

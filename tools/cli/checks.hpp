@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cldet/device.hpp"
+
+namespace cldet::cli {
+
+/// One line of `cldet selftest`.
+struct Check {
+  std::string name;
+
+  /// Runs an operation and its CPU reference. Returns their first difference, or nothing.
+  std::function<std::string(const Device&)> run;
+};
+
+/// Each appends an operation's checks, and lives in checks/ under that name.
+
+}  // namespace cldet::cli

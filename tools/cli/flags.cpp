@@ -1,0 +1,125 @@
+#include "cli/flags.hpp"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdlib>
+
+namespace cldet::cli {
+namespace {
+
+template <class Integer>
+Integer parse_decimal(const std::string& text) {
+  Integer value = 0;
+  const char* last = text.data() + text.size();
+  const auto [end, fault] = std::from_chars(text.data(), last, value);
+  if (fault != std::errc{} || end != last) {
+    throw Error("expected an integer of up to " + std::to_string(8 * sizeof value) +
+                " bits, got '" + text + "'");
+  }
+  return value;
+}
+
+}  // namespace
+
+double parse_number(const std::string& text) {
+  char* end = nullptr;
+  const double value = std::strtod(text.c_str(), &end);
+  if (text.empty() || *end != '\0') throw Error("expected a number, got '" + text + "'");
+  return value;
+}
+
+std::int64_t parse_integer(const std::string& text) {
+  return parse_decimal<std::int64_t>(text);
+}
+
+std::int32_t parse_int32(const std::string& text) {
+  return parse_decimal<std::int32_t>(text);
+}
+
+std::vector<std::string> split_list(const std::string& text, std::size_t count) {
+  std::vector<std::string> values(1);
+  for (const char letter : text) {
+    if (letter == ',') {
+      values.emplace_back();
+    } else {
+      values.back() += letter;
+    }
+  }
+  if (values.size() != count) {
+    throw Error("expected " + std::to_string(count) + " values with commas between them, got '" +
+                text + "'");
+  }
+  return values;
+}
+
+void Flag::required() const {
+  option_->required();
+}
+
+void Flag::needs(const Flag& other) const {
+  option_->needs(other.option_);
+}
+
+void Flags::run(int argc, const char* const* argv, void (*declare)(Flags&)) {
+  CLI::App app("Detection post-processing in OpenCL, on NumPy .npy files.", "cldet");
+  app.set_version_flag("--version", "cldet " CLDET_VERSION);
+  app.footer("Run 'cldet SUBCOMMAND --help' for its flags. CLDET_DEVICE picks a device by name.");
+  app.require_subcommand(0, 1);
+  Flags program(&app);
+  declare(program);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw Error(std::string(error.what()) + "; see --help");
+  }
+  if (app.get_subcommands().empty()) throw Error("expected a subcommand, got none; see --help");
+}
+
+Flags Flags::command(const std::string& name, const std::string& help,
+                     std::function<void()> action) {
+  return Flags(app_->add_subcommand(name, help)->footer("")->callback(std::move(action)));
+}
+
+Flag Flags::add(const std::string& name, const std::string& value_name,
+                std::function<void(const std::string&)> take, const std::string& help) {
+  const auto take_named = [name, take = std::move(take)](const CLI::results_t& values) {
+    try {
+      take(values.front());
+    } catch (const Error& error) {
+      throw Error(name + ": " + error.what());
+    }
+    return true;
+  };
+  CLI::Option* option = app_->add_option(name, CLI::callback_t(take_named), help);
+  return Flag(option->type_name(value_name)->group(section_));
+}
+
+Flag Flags::add(const std::string& name, InputFile& file, const std::string& help) {
+  const auto take = [name, &file](const std::string& path) { file = {name, path}; };
+  return add(name, "FILE", take, help);
+}
+
+Flag Flags::add(const std::string& name, double& number, const std::string& help) {
+  const auto take = [&number](const std::string& text) { number = parse_number(text); };
+  return add(name, "NUMBER", take, help);
+}
+
+Flag Flags::add(const std::string& name, std::optional<double>& number, const std::string& help) {
+  const auto take = [&number](const std::string& text) { number = parse_number(text); };
+  return add(name, "NUMBER", take, help);
+}
+
+Flag Flags::add(const std::string& name, std::int64_t& integer, const std::string& help) {
+  const auto take = [&integer](const std::string& text) { integer = parse_integer(text); };
+  return add(name, "INT", take, help);
+}
+
+Flag Flags::add(const std::string& name, bool& target, const std::string& help, bool value) {
+  const auto take = [&target, value] { target = value; };
+  return Flag(app_->add_flag_callback(name, take, help)->group(section_));
+}
+
+}  // namespace cldet::cli

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cldet/error.hpp"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+class Option;
+}  // namespace CLI
+
+namespace cldet::cli {
+
+/// A .npy file that a flag names.
+struct InputFile {
+  std::string flag;
+  std::string path;
+
+  [[nodiscard]] bool given() const { return !flag.empty(); }
+};
+
+/// The words that a flag accepts, and their meanings.
+template <class T>
+using Choices = std::vector<std::pair<std::string, T>>;
+
+double parse_number(const std::string& text);
+std::int64_t parse_integer(const std::string& text);
+std::int32_t parse_int32(const std::string& text);
+
+/// Exactly `count` values with commas between them.
+std::vector<std::string> split_list(const std::string& text, std::size_t count);
+
+class Flag {
+ public:
+  explicit Flag(CLI::Option* option) : option_(option) {}
+  void required() const;
+  void needs(const Flag& other) const;
+
+ private:
+  CLI::Option* option_;
+};
+
+/// Declares subcommands and flags, and keeps CLI11, which is slow to compile, in one source file.
+/// Flags take effect in the order of their declaration, whatever their order on the command line.
+class Flags {
+ public:
+  /// Declares the subcommands through `declare`, then runs the one named or prints help.
+  static void run(int argc, const char* const* argv, void (*declare)(Flags&));
+
+  Flags command(const std::string& name, const std::string& help, std::function<void()> action);
+
+  /// Later flags appear under this heading in the help.
+  void section(const std::string& heading) { section_ = heading; }
+
+  /// A flag with a value. An `Error` from `take` gets the flag's name in front.
+  Flag add(const std::string& name, const std::string& value_name,
+           std::function<void(const std::string&)> take, const std::string& help);
+
+  Flag add(const std::string& name, InputFile& file, const std::string& help);
+  Flag add(const std::string& name, double& number, const std::string& help);
+  Flag add(const std::string& name, std::optional<double>& number, const std::string& help);
+  Flag add(const std::string& name, std::int64_t& integer, const std::string& help);
+
+  /// A flag without a value, which sets `target` to `value`.
+  Flag add(const std::string& name, bool& target, const std::string& help, bool value = true);
+
+  /// A flag whose value is one of `choices`. `target` is a `T` or an optional one.
+  template <class T, class Target>
+  Flag choose(const std::string& name, Target& target, const Choices<T>& choices,
+              const std::string& help) {
+    return on_choice<T>(
+        name, [&target](const T& value) { target = value; }, choices, help);
+  }
+
+  template <class T>
+  Flag on_choice(const std::string& name, std::function<void(const T&)> take,
+                 const Choices<T>& choices, const std::string& help) {
+    std::string words;
+    for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+    const auto look_up = [take = std::move(take), choices, words](const std::string& text) {
+      for (const auto& [word, value] : choices) {
+        if (word == text) return take(value);
+      }
+      throw Error("expected " + words + ", got '" + text + "'");
+    };
+    return add(name, words, look_up, help);
+  }
+
+ private:
+  explicit Flags(CLI::App* app) : app_(app) {}
+
+  CLI::App* app_;
+  std::string section_ = "Options";
+};
+
+}  // namespace cldet::cli

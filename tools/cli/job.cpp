@@ -1,0 +1,131 @@
+#include "cli/job.hpp"
+
+#include <cstdlib>
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+#include <utility>
+
+#include "support/npy.hpp"
+
+namespace cldet::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path environment_path(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+fs::path cache_folder() {
+  for (const char* name : {"XDG_CACHE_HOME", "LOCALAPPDATA"}) {
+    if (const fs::path base = environment_path(name); base.is_absolute()) return base / "cldet";
+  }
+  const fs::path home = environment_path("HOME");
+  return home.is_absolute() ? home / ".cache" / "cldet" : "";
+}
+
+}  // namespace
+
+Device open_device() {
+  DeviceOptions options;
+  options.cache_folder = cache_folder().string();
+  return Device(options);
+}
+
+std::string counted(std::int64_t count, const std::string& noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+void Job::declare(Flags& flags) {
+  const auto take_out = [this](const std::string& path) {
+    if (path.empty() || (fs::exists(path) && !fs::is_directory(path))) {
+      throw Error("expected a folder or a new name for one, got '" + path + "'");
+    }
+    out_ = path;
+  };
+  flags.add("--out", "DIR", take_out, "The folder for the results").required();
+  flags.add("--profile", print_kernels_, "Print the time of each kernel");
+}
+
+Array Job::read(const InputFile& file) {
+  inputs_.push_back(file);
+  try {
+    return support::read_npy(file.path);
+  } catch (const Error& error) {
+    throw Error(file.flag + ' ' + error.what());
+  }
+}
+
+Array Job::read_floats(const InputFile& file) {
+  Array array = read(file);
+  if (array.type() == Type::f16 || array.type() == Type::f32) return array;
+  return array.as(Type::f32);
+}
+
+Array Job::read_int32(const InputFile& file) {
+  const Array saved = read(file);
+  Array array = saved.as(Type::i32);
+  for (std::int64_t i = 0, count = array.size(); i < count; ++i) {
+    if (array.get(i) != saved.get(i)) {
+      std::ostringstream message;
+      message << file.flag << ": expected whole numbers that fit int32, got "
+              << std::setprecision(17) << saved.get(i) << " at element " << i;
+      throw Error(message.str());
+    }
+  }
+  return array;
+}
+
+const Device& Job::device() {
+  return device_ ? *device_ : device_.emplace(open_device());
+}
+
+support::Queue& Job::queue() {
+  return queue_ ? *queue_ : queue_.emplace(device(), CL_QUEUE_PROFILING_ENABLE);
+}
+
+EnqueueOptions Job::timed() {
+  EnqueueOptions options;
+  options.profile = &profile_;
+  return options;
+}
+
+void Job::save(const std::string& name, Array array) {
+  outputs_.push_back({out_ / (name + ".npy"), [array = std::move(array)](std::ostream& file) {
+                        support::write_npy(file, array);
+                      }});
+}
+
+void Job::save_text(const fs::path& path, std::string text) {
+  outputs_.push_back({path, [text = std::move(text)](std::ostream& file) { file << text; }});
+}
+
+void Job::finish(const std::string& summary) {
+  for (const OutputFile& output : outputs_) {
+    for (const InputFile& input : inputs_) {
+      if (fs::exists(output.path) && fs::equivalent(output.path, input.path)) {
+        throw Error(output.path.string() + ": a result would replace the file given as " +
+                    input.flag + "; write results elsewhere");
+      }
+    }
+  }
+  const std::vector<KernelTime> kernels = profile_.kernels();
+  double microseconds = 0;
+  for (const KernelTime& kernel : kernels) microseconds += kernel.microseconds;
+  write_all_or_none(outputs_);
+
+  std::cout << std::fixed << std::setprecision(1) << summary << '\n'
+            << "device: " << device().info().name << '\n'
+            << "time on the device: " << microseconds << " us in "
+            << counted(static_cast<std::int64_t>(kernels.size()), "kernel") << '\n';
+  if (print_kernels_) {
+    for (const KernelTime& kernel : kernels) {
+      std::cout << std::setw(12) << kernel.microseconds << " us  " << kernel.name << '\n';
+    }
+  }
+  if (!out_.empty()) std::cout << "results: " << out_.string() << '\n';
+}
+
+}  // namespace cldet::cli

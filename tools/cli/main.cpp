@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <cctype>
+#include <iostream>
+#include <new>
+#include <string>
+
+#include "cli/commands.hpp"
+
+namespace cldet::cli {
+namespace {
+
+void declare_commands(Flags& program) {
+  add_devices(program);
+  add_selftest(program);
+}
+
+/// Messages quote file names and contents, which must not break the line or steer the terminal.
+void report(std::string message) {
+  std::replace_if(
+      message.begin(), message.end(), [](unsigned char letter) { return std::iscntrl(letter); },
+      '?');
+  std::cerr << "cldet: " << message << '\n';
+}
+
+}  // namespace
+}  // namespace cldet::cli
+
+int main(int argc, char** argv) {
+  namespace cli = cldet::cli;
+  try {
+    cli::Flags::run(argc, argv, cli::declare_commands);
+    return 0;
+  } catch (const cldet::Error& error) {
+    cli::report(error.what());
+    std::cerr << error.build_log();
+  } catch (const std::bad_alloc&) {
+    cli::report("out of memory; use a smaller batch or lower limits");
+  } catch (const std::exception& error) {
+    cli::report(error.what());
+  }
+  return 1;
+}
