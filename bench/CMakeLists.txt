@@ -1,0 +1,14 @@
+find_package(benchmark REQUIRED)
+
+# Each operation's benchmarks register themselves through a Suite, see harness.hpp.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(cldet_bench ${sources})
+target_include_directories(cldet_bench PRIVATE .)
+target_link_libraries(cldet_bench PRIVATE cldet_support benchmark::benchmark)
+
+# The baseline deserves the vector unit.
+include(CheckSourceRuns)
+check_source_runs(CXX "int main() { return !__builtin_cpu_supports(\"avx2\"); }" CLDET_HOST_HAS_AVX2)
+set_source_files_properties(
+  nms/cpu_loop.cpp PROPERTIES COMPILE_OPTIONS
+                              "-O3;-fno-trapping-math;$<$<BOOL:${CLDET_HOST_HAS_AVX2}>:-mavx2>")

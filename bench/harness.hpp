@@ -1,0 +1,56 @@
+// How every workload is registered and timed.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "cldet/device.hpp"
+#include "cldet/enqueue.hpp"
+#include "support/queue.hpp"
+
+namespace cldet::bench {
+
+/// A workload whose inputs are on the device and whose result has been checked.
+struct Run {
+  /// The timed work. The clock stops when the queue has finished.
+  std::function<void(cl_command_queue, const EnqueueOptions&)> enqueue;
+
+  /// Reported beside the time.
+  std::map<std::string, double> counters{};
+};
+
+/// Uploads through the queue, plans, runs once, and throws unless the result is right.
+using Prepare = std::function<Run(support::Queue&)>;
+
+/// Registers a benchmark. `prepare` is called only if the filter selects it.
+void add(const std::string& name, Prepare prepare);
+
+/// At namespace scope, has `main` call a function that adds a file's benchmarks.
+struct Suite {
+  explicit Suite(void (*add_benchmarks)()) noexcept;
+};
+
+const Device& device();
+
+/// Throws `Error` with "wrong result: " and `what` unless `correct`.
+void expect(bool correct, const std::string& what);
+
+/// Under --save_inputs, writes the array to FOLDER/BENCHMARK/`name`.npy for the peers to run on.
+void save_input(const std::string& name, const HostTensor& input);
+
+struct Settings {
+  bool kernel_times = false;
+  std::string input_folder;
+};
+
+/// For `main`: adds every suite's benchmarks.
+void add_suites(const Settings& settings);
+
+/// For `main`: whether any benchmark threw.
+bool any_failed();
+
+/// The counter that carries a benchmark's median time, in seconds, to the reporter.
+inline constexpr const char* median_counter = "median";
+
+}  // namespace cldet::bench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "support/array.hpp"
+
+namespace cldet::bench {
+
+/// A detector's output before NMS.
+struct DataSet {
+  support::Array boxes;   ///< [B,N,4] corners
+  support::Array scores;  ///< [B,C,N] probabilities
+};
+
+// Each is read from its folder under CLDET_DATA, or else generated in the same shape and types.
+const DataSet& coco_yolox();
+const DataSet& faces_1280();
+const DataSet& proposals_mtcnn();
+const DataSet& stage2_mtcnn();
+
+/// Says which of the two it is.
+std::string data_source();
+
+}  // namespace cldet::bench

@@ -1,0 +1,119 @@
+#include "nms/problem.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <utility>
+
+#include "cldet/head.hpp"
+#include "harness.hpp"
+#include "nms/grid_nms.hpp"
+#include "support/nms_check.hpp"
+
+namespace cldet::bench {
+namespace {
+
+using support::Array;
+
+/// The reference tests every box against every kept one, which takes too long beyond this.
+constexpr std::int64_t most_kept_by_reference = 5000;
+
+bool needs_grid(const Problem& problem) {
+  if (problem.head || problem.classes || problem.options.score_threshold) return false;
+  const Dims& shape = problem.scores.shape();
+  return shape[0] == 1 && shape[1] == 1 &&
+         std::min(shape[2], problem.options.max_total) > most_kept_by_reference;
+}
+
+/// The grid answers for the reference only after agreeing with it on the leading boxes.
+reference::NmsResult through_grid(const Problem& problem) {
+  const Array boxes = problem.boxes.as(Type::f32);
+  const Array scores = problem.scores.as(Type::f32);
+  const auto leading = [&](std::int64_t count) {
+    return grid_nms(boxes.data<float>(), scores.data<float>(), count, problem.options);
+  };
+  const auto sample = leading(most_kept_by_reference);
+  const auto wanted = reference::nms({boxes.view().slice(1, 0, most_kept_by_reference),
+                                      scores.view().slice(2, 0, most_kept_by_reference)},
+                                     problem.options);
+  expect(same_choices(sample, wanted.detections), "the grid differs from the reference");
+  std::vector<Detection> kept = leading(scores.size());
+  const Detection lowest = kept.back();
+  return {std::move(kept), {lowest}};
+}
+
+void check_result(support::NmsArrays got, const reference::NmsResult& wanted,
+                  const Problem& problem) {
+  const bool uses_exp = problem.options.method == Method::soft_gaussian;
+  if (uses_exp) {
+    // A device's exp may differ in the last bits, and so swap two scores that all but tie.
+    std::vector<std::int32_t> indices;
+    for (const Detection& detection : wanted.detections) indices.push_back(detection.index);
+    expect(std::is_permutation(indices.begin(), indices.end(), got.indices->data<std::int32_t>()),
+           "the reference keeps other boxes");
+    got.indices.reset();
+    got.boxes.reset();
+  }
+  const std::string difference = support::first_difference(got, wanted, problem.inputs(),
+                                                           problem.options, uses_exp ? 1e-5 : 0);
+  expect(difference.empty(), difference);
+}
+
+void save_inputs(const HostNmsInputs& inputs, const NmsOptions& options) {
+  save_input("boxes", inputs.boxes);
+  save_input("scores", inputs.scores);
+  if (inputs.classes) save_input("classes", *inputs.classes);
+  const double score = options.score_threshold.value_or(-std::numeric_limits<double>::infinity());
+  const auto limit = static_cast<double>(options.max_total);
+  save_input("options", Array(Type::f64, {3}, {score, options.iou_threshold, limit}).view());
+}
+
+Run prepare(const Problem& problem, support::Queue& queue) {
+  save_inputs(problem.inputs(), problem.options);
+  const NmsInputs inputs = support::upload(queue, problem.inputs());
+  const auto plan = std::make_shared<NmsPlan>(device(), inputs, problem.options);
+  NmsOutputs outputs = support::allocate_outputs(queue, inputs, plan->slots());
+  outputs.rows.reset();
+  outputs.total.reset();
+
+  // The second run is the one checked, since it finds used scratch as the timed ones do.
+  plan->enqueue(queue.get(), inputs, outputs);
+  queue.fill(outputs.count->data, 0xFF);
+  queue.fill(outputs.indices->data, 0xFF);
+  plan->enqueue(queue.get(), inputs, outputs);
+  const reference::NmsResult wanted = expected_result(problem);
+  check_result(support::download(queue, outputs), wanted, problem);
+
+  return {[=](cl_command_queue on, const EnqueueOptions& options) {
+            plan->enqueue(on, inputs, outputs, options);
+          },
+          {{"kept", static_cast<double>(wanted.detections.size())},
+           {"scratch_bytes", static_cast<double>(plan->scratch_bytes())}}};
+}
+
+}  // namespace
+
+HostNmsInputs Problem::inputs() const {
+  if (head) return head_inputs(head->view(), HeadLayout::yolov8);
+  HostNmsInputs views{boxes.view(), scores.view()};
+  if (classes) views.classes = classes->view();
+  return views;
+}
+
+reference::NmsResult expected_result(const Problem& problem) {
+  return needs_grid(problem) ? through_grid(problem)
+                             : reference::nms(problem.inputs(), problem.options);
+}
+
+bool same_choices(const std::vector<Detection>& first, const std::vector<Detection>& second) {
+  return std::equal(first.begin(), first.end(), second.begin(), second.end(),
+                    [](const Detection& a, const Detection& b) {
+                      return a.image == b.image && a.index == b.index && a.class_id == b.class_id;
+                    });
+}
+
+void add_nms(const std::string& name, const MakeProblem& make) {
+  add(name, [make](support::Queue& queue) { return prepare(make(), queue); });
+}
+
+}  // namespace cldet::bench

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cldet/reference/nms.hpp"
+#include "support/array.hpp"
+
+namespace cldet::bench {
+
+/// The inputs and options of an NMS workload.
+struct Problem {
+  support::Array boxes;
+  support::Array scores;
+  NmsOptions options;
+  std::optional<support::Array> classes{};
+
+  /// A YOLOv8 head, in place of the arrays above.
+  std::optional<support::Array> head{};
+
+  [[nodiscard]] HostNmsInputs inputs() const;
+};
+
+using MakeProblem = std::function<Problem()>;
+
+/// The right answer, from the CPU reference or, where that would take minutes, from `grid_nms`.
+reference::NmsResult expected_result(const Problem& problem);
+
+/// Whether two results hold the same images, classes and box indices, in the same order.
+bool same_choices(const std::vector<Detection>& first, const std::vector<Detection>& second);
+
+/// Registers the library's run under `name`.
+void add_nms(const std::string& name, const MakeProblem& make);
+
+/// Registers "cpu-loop/`name`": reading the inputs back, then `CpuLoop`.
+void add_cpu_loop(const std::string& name, const MakeProblem& make);
+
+/// Registers "cpu-grid/`name`": reading the inputs back, then `grid_nms`.
+void add_cpu_grid(const std::string& name, const MakeProblem& make);
+
+}  // namespace cldet::bench

@@ -1,0 +1,130 @@
+// The NMS benchmarks, by name.
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness.hpp"
+#include "nms/workloads.hpp"
+
+namespace cldet::bench {
+namespace {
+
+constexpr std::nullopt_t all = std::nullopt;
+
+Problem detect(std::int64_t images) {
+  return multiclass(coco_images(images), 0.25, 0.45, 300);
+}
+
+Problem evaluate(std::int64_t images) {
+  return multiclass(coco_images(images), 0.001, 0.65, 300);
+}
+
+Problem crowd() {
+  return multiclass(faces_1280(), 0.5, 0.3, 1000);
+}
+
+std::vector<std::pair<std::string, MakeProblem>> main_workloads() {
+  return {
+      {"detect-1", [] { return detect(1); }},
+      {"detect-32", [] { return detect(32); }},
+      {"eval-1", [] { return evaluate(1); }},
+      {"eval-32", [] { return evaluate(32); }},
+      {"stage2", [] { return multiclass(stage2_mtcnn(), 0.05, 0.5, 100); }},
+      {"crowd", crowd},
+      {"batched", coco_pairs},
+      {"proposals", [] { return multiclass(proposals_mtcnn(), all, 0.7, 2000); }},
+      {"dense", [] { return multiclass(faces_1280(), all, 0.5); }},
+      {"slide", [] { return multiclass(tiled_faces(), all, 0.5); }},
+  };
+}
+
+void add_variants() {
+  for (const auto& [name, method] :
+       {std::pair("soft", Method::soft_gaussian), std::pair("matrix", Method::matrix_linear)}) {
+    add_nms(name, [method = method] {
+      Problem problem = crowd();
+      problem.options.method = method;
+      return problem;
+    });
+  }
+  add_nms("rotated", [] { return rotated(crowd()); });
+  add_nms("head", [] { return coco_head(detect(1).options, false); });
+  add_nms("head-best-class", [] { return coco_head(detect(1).options, true); });
+
+  const auto per_class = [](Problem problem) {
+    problem.options.max_total = no_limit;
+    problem.options.max_per_class = 100;
+    problem.options.order = Order::by_class;
+    return problem;
+  };
+  add_nms("per-class/detect-1", [=] { return per_class(detect(1)); });
+  add_nms("per-class/detect-32", [=] { return per_class(detect(32)); });
+  add_nms("per-class/eval-1", [=] { return per_class(evaluate(1)); });
+}
+
+void add_worst_cases() {
+  constexpr std::int64_t count = 100000;
+  add_nms("worst/identical", [] { return multiclass(raster(count, count, 0, false), all, 0.5); });
+  add_nms("worst/tied-raster", [] { return multiclass(raster(count, 316, 2, true), all, 0.5); });
+  add_nms("worst/chain", [] { return multiclass(raster(count, count, 3, false), all, 0.5); });
+  add_nms("worst/disjoint", [] { return multiclass(raster(count, 316, 12, false), all, 0.5); });
+  add_nms("worst/low-iou", [] { return multiclass(tiled_faces(count), all, 0.05); });
+  add_nms("worst/no-threshold", [] { return multiclass(coco_images(1), all, 0.45, 300); });
+}
+
+/// Pairs that differ in one choice: the storage type, or how classes are kept apart.
+void add_comparisons(const std::map<std::string, MakeProblem>& workloads) {
+  for (const std::string name : {"detect-1", "detect-32", "eval-32", "crowd", "dense"}) {
+    for (const Type type : {Type::f16, Type::f32}) {
+      add_nms("storage/" + name + "/" + to_string(type),
+              [type, make = workloads.at(name)] { return stored_as(make(), type); });
+    }
+  }
+  for (const std::string name : {"batched", "eval-1"}) {
+    for (const ClassMode mode : {ClassMode::compare, ClassMode::offset}) {
+      add_nms("classes/" + name + (mode == ClassMode::offset ? "/offset" : "/compare"),
+              [mode, make = workloads.at(name)] {
+                Problem problem = make();
+                problem.options.class_mode = mode;
+                return problem;
+              });
+    }
+  }
+}
+
+/// Series in which a cliff would show.
+void add_sweeps() {
+  for (const std::int64_t limit : {no_limit, std::int64_t{300}}) {
+    const std::string series = limit == no_limit ? "candidates/" : "candidates-top300/";
+    for (const int count : {10, 100, 300, 1000, 3000, 10000, 30000, 100000, 300000, 1000000}) {
+      add_nms(series + std::to_string(count),
+              [=] { return multiclass(constant_density(count), all, 0.5, limit); });
+    }
+  }
+  for (const int limit : {1, 10, 100, 300, 1000, 3000, 10000, 30000}) {
+    add_nms("limit/" + std::to_string(limit),
+            [=] { return multiclass(faces_1280(), all, 0.5, limit); });
+  }
+  add_nms("limit/none", [] { return multiclass(faces_1280(), all, 0.5); });
+  for (const std::string score : {"0.5", "0.05", "0.005", "0.0005", "0.00005", "0.000005"}) {
+    add_nms("score/" + score,
+            [=] { return multiclass(coco_images(1), std::stod(score), 0.45, 300); });
+  }
+}
+
+const Suite suite([] {
+  const auto workloads = main_workloads();
+  for (const auto& [name, make] : workloads) add_nms(name, make);
+  add_variants();
+  add_worst_cases();
+  add_comparisons({workloads.begin(), workloads.end()});
+  add_sweeps();
+  for (const auto& [name, make] : workloads) {
+    if (name != "slide") add_cpu_loop(name, make);  // Its quadratic loop would take minutes.
+    if (name == "dense" || name == "slide") add_cpu_grid(name, make);
+  }
+});
+
+}  // namespace
+}  // namespace cldet::bench
