@@ -48,6 +48,7 @@ void check_result(support::NmsArrays got, const reference::NmsResult& wanted,
   if (uses_exp) {
     // A device's exp may differ in the last bits, and so swap two scores that all but tie.
     std::vector<std::int32_t> indices;
+    indices.reserve(wanted.detections.size());
     for (const Detection& detection : wanted.detections) indices.push_back(detection.index);
     expect(std::is_permutation(indices.begin(), indices.end(), got.indices->data<std::int32_t>()),
            "the reference keeps other boxes");
