@@ -12,3 +12,10 @@ check_source_runs(CXX "int main() { return !__builtin_cpu_supports(\"avx2\"); }"
 set_source_files_properties(
   nms/cpu_loop.cpp PROPERTIES COMPILE_OPTIONS
                               "-O3;-fno-trapping-math;$<$<BOOL:${CLDET_HOST_HAS_AVX2}>:-mavx2>")
+
+if(CLDET_BUILD_TESTS)
+  # The program fails if a result is wrong; its times are not looked at.
+  add_test(NAME bench COMMAND cldet_bench "--benchmark_filter=^(cpu-loop/)?(stage2|limit/10000)$"
+                              --benchmark_min_time=0.001 --kernel_times)
+  set_tests_properties(bench PROPERTIES ENVIRONMENT CLDET_DATA=)
+endif()

@@ -13,3 +13,6 @@ target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2WithMain T
 # Two halves, so that `ctest -j` compiles kernels on two cores.
 add_test(NAME nms COMMAND cldet_tests "[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 add_test(NAME others COMMAND cldet_tests "~[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+
+add_executable(cldet_planted_faults checks/planted_faults.cpp)
+target_link_libraries(cldet_planted_faults PRIVATE cldet_support)

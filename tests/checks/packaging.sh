@@ -1,0 +1,80 @@
+# shellcheck shell=bash disable=SC2154
+# The ways to get cldet into another project, each tried outside the checkout.
+
+# build SOURCE BINARY CMAKE_ARGUMENT...   Unoptimised, since that compiles twice as fast.
+build() {
+  cmake -S "$1" -B "$2" -G Ninja -DCMAKE_BUILD_TYPE=None "${@:3}"
+  cmake --build "$2" --parallel "$(nproc)"
+}
+
+expect_detections() {
+  "$@" | tee "$scratch/output"
+  grep '^class' "$scratch/output" | diff - tests/checks/consumer/expected.txt
+}
+
+run_consumer() {
+  cp -r tests/checks/consumer "$scratch/"
+  cp tools/examples/quickstart.cpp "$scratch/consumer/"
+  build "$scratch/consumer" "$scratch/consumer/build" "$@"
+  expect_detections "$scratch/consumer/build/quickstart"
+}
+
+# Uses an installed tree: its command, then find_package, then pkg-config.
+use_package() {
+  local prefix=$1 flags
+  need pkg-config
+  "$prefix/bin/cldet" devices
+  run_consumer -DCMAKE_PREFIX_PATH="$prefix"
+
+  PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name cldet.pc)")
+  export PKG_CONFIG_PATH
+  read -ra flags < <(pkg-config --cflags --libs cldet)
+  c++ -std=c++17 "$scratch/consumer/quickstart.cpp" "${flags[@]}" -o "$scratch/quickstart"
+  LD_LIBRARY_PATH=$(pkg-config --variable=libdir cldet) expect_detections "$scratch/quickstart"
+}
+
+check_static_package() {
+  cpack --config build/dev/CPackConfig.cmake -B "$scratch"
+  mkdir "$scratch/prefix"
+  tar -xzf "$scratch"/cldet-*.tar.gz -C "$scratch/prefix" --strip-components 1
+  use_package "$scratch/prefix"
+}
+
+# The build folder is deleted and the tree moved, so that nothing can lean on either path.
+check_shared_package() {
+  build . "$scratch/build" -DBUILD_SHARED_LIBS=ON
+  cmake --install "$scratch/build" --prefix "$scratch/installed"
+  rm -r "$scratch/build"
+  mv "$scratch/installed" "$scratch/prefix"
+  use_package "$scratch/prefix"
+
+  find "$scratch/prefix" -name 'libcldet*.so' -exec nm -DC --defined-only {} + |
+    grep -E '^[0-9a-f]+ ' >"$scratch/exports"
+  grep -q 'cldet::NmsPlan::enqueue' "$scratch/exports"
+  if grep -vE '^\w+ \w ([a-z ]+ for )?cldet::' "$scratch/exports" ||
+    grep -E 'cldet::runtime::|cldet_cl::' "$scratch/exports"; then
+    echo "The symbols above are exported, but are not public."
+    return 1
+  fi
+}
+
+# Fetches the last commit, builds it with Clang, and hides every package but OpenCL.
+check_fetch_content() {
+  need git clang
+  run_consumer -DCLDET_URL="file://$PWD" -DCLDET_TAG="$(git rev-parse HEAD)" \
+    -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-Werror \
+    -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,CLBlast,Catch2,benchmark}=ON
+}
+
+# OpenCL's headers are the same everywhere, and a static library never links the loader.
+check_aarch64() {
+  [[ $(uname -m) != aarch64 ]] || skip "this machine is aarch64 itself"
+  need g++-aarch64-linux-gnu
+  mkdir "$scratch/include"
+  ln -s /usr/include/CL "$scratch/include/"
+  build . "$scratch/build" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+    -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CXX_FLAGS=-Werror -DCLDET_BUILD_TOOLS=OFF \
+    -DOpenCL_INCLUDE_DIR="$scratch/include" -DOpenCL_LIBRARY=OpenCL \
+    -DCMAKE_DISABLE_FIND_PACKAGE_CLBlast=ON
+  readelf --file-header "$scratch/build/src/libcldet.a" | grep Machine | sort -u | grep AArch64
+}

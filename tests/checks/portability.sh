@@ -1,0 +1,70 @@
+# shellcheck shell=bash disable=SC2154
+# The test suite on other compilers, under checkers, and within the limits of weaker devices.
+
+tests=build/dev/bin/cldet_tests
+
+# The limits of a phone's GPU.
+weak=local_bytes=16384,exact_divide=0,denormals=0
+gpu_shaped=serial=0,stream_group=128,team_group=256,band=256
+
+# PoCL enforces its own variable, so a launch above the limit fails.
+check_small_gpu() {
+  POCL_MAX_WORK_GROUP_SIZE=64 CLDET_TUNING=$gpu_shaped,max_group=64,$weak "$tests" "$selection"
+}
+
+check_odd_limit() {
+  POCL_MAX_WORK_GROUP_SIZE=48 CLDET_TUNING=$gpu_shaped,max_group=48 "$tests" "$selection"
+}
+
+check_small_cpu() {
+  POCL_MAX_WORK_GROUP_SIZE=1 CLDET_TUNING=serial=1,band=0,max_group=1,$weak "$tests" "$selection"
+}
+
+# Oclgrind exits with 0 whatever it finds, so anything in its log is the failure.
+under_oclgrind() {
+  local report=$scratch/oclgrind status=0
+  : >"$report"
+  CLDET_DEVICE='' oclgrind --data-races --uninitialized --max-wgsize 64 --local-mem-size 16384 \
+    --max-errors 20 --log "$report" "$@" || status=$?
+  cat "$report"
+  [[ $status == 0 && ! -s $report ]]
+}
+
+# It simulates every instruction, which only the quick tests are small enough for.
+check_oclgrind() {
+  need oclgrind
+  under_oclgrind "$tests" '[quick]'
+}
+
+check_planted_faults() {
+  need oclgrind
+  local program=build/dev/bin/cldet_planted_faults fault
+  under_oclgrind "$program" sound
+  for fault in 'race:data race' 'overrun:Invalid write' 'unwritten:Uninitialized value'; do
+    if under_oclgrind "$program" "${fault%:*}" >"$scratch/output"; then
+      echo "Oclgrind missed the fault '${fault%:*}'"
+      return 1
+    fi
+    grep --max-count 1 "${fault#*:}" "$scratch/output"
+  done
+}
+
+check_intel() {
+  local runtime=$cache/intel-opencl conda
+  [[ $(uname -m) == x86_64 ]] || skip "Intel's runtime needs x86-64"
+  if [[ ! -d $runtime/etc/OpenCL/vendors ]]; then
+    conda=$(type -P micromamba mamba conda | head -n 1 || true)
+    [[ -n $conda ]] || skip "installing Intel's runtime needs micromamba, mamba or conda"
+    "$conda" create --yes --quiet --prefix "$runtime" --channel conda-forge intel-opencl-rt
+  fi
+  CLDET_DEVICE='Intel(R) OpenCL' OCL_ICD_VENDORS=$runtime/etc/OpenCL/vendors \
+    LD_LIBRARY_PATH=$runtime/lib "$tests" "$selection"
+}
+
+check_sanitizers() {
+  need clang libclang-rt-dev llvm
+  cmake --preset sanitize
+  cmake --build --preset sanitize --parallel "$(nproc)"
+  LSAN_OPTIONS=suppressions=$PWD/tests/checks/driver_leaks.txt \
+    build/sanitize/bin/cldet_tests "$selection"
+}

@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Runs the checks that go beyond ctest, each defined as a function in a file beside this one.
+#
+#   tests/checks/run.sh [--quick] [CHECK...]
+#
+# Without names it runs them all. --quick gives each configuration only the tests tagged [quick].
+# Run tools/run-tests.sh first: most checks use what it builds. Logs go to build/checks.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+source tools/packages.sh
+source tests/checks/lint.sh
+source tests/checks/packaging.sh
+source tests/checks/portability.sh
+
+# The slowest come first, so that the cores finish together.
+all=(sanitizers oclgrind clang-tidy small-gpu odd-limit small-cpu intel
+  shared-package fetch-content aarch64 static-package planted-faults format python shell)
+logs=$PWD/build/checks
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/cldet-checks
+skipped_status=77
+
+# Checks run side by side, and package managers do not.
+need() {
+  (flock 9 && install_missing "$@") 9>"$logs/install.lock"
+}
+
+skip() {
+  echo "$*"
+  exit "$skipped_status"
+}
+
+# Prints one line, with the end of the log if the check failed.
+run_check() {
+  local name=$1 log=$logs/$1.log start=$SECONDS status
+  set +e
+  (
+    set -e
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    "check_${name//-/_}"
+  ) >"$log" 2>&1
+  status=$?
+  case $status in
+    0) printf 'passed   %-15s %4d s  %s\n' "$name" $((SECONDS - start)) \
+      "$(grep -o '[0-9]* assertions in [0-9]* test cases' "$log" | tail -n 1)" ;;
+    "$skipped_status") printf 'skipped  %-15s %s\n' "$name" "$(tail -n 1 "$log")" ;;
+    *) printf 'FAILED   %-15s see %s\n%s\n' "$name" "$log" "$(tail -n 40 "$log" | sed 's/^/  | /')" ;;
+  esac | tee -a "$logs/summary"
+}
+
+selection='~[slow]'
+if [[ ${1:-} == --quick ]]; then
+  selection='[quick]'
+  shift
+fi
+(($# > 0)) || set -- "${all[@]}"
+for name in "$@"; do
+  if [[ " ${all[*]} " != *" $name "* ]]; then
+    echo "CHECK: expected one of ${all[*]}, got '$name'" >&2
+    exit 2
+  fi
+done
+if [[ ! -x $tests ]]; then
+  echo "$tests is missing: run tools/run-tests.sh first" >&2
+  exit 2
+fi
+
+mkdir -p "$logs" "$cache"
+: >"$logs/summary"
+for name in "$@"; do
+  while (($(jobs -rp | wc -l) >= $(nproc))); do wait -n || true; done
+  run_check "$name" &
+done
+wait
+
+passed=$(grep -c '^passed' "$logs/summary" || true)
+skipped=$(grep -c '^skipped' "$logs/summary" || true)
+echo "checks: $passed passed, $(($# - passed - skipped)) failed, $skipped skipped"
+((passed + skipped == $#))
