@@ -3,31 +3,33 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(libraries cldet)
-set(has_masks FALSE)
-if(TARGET cldet_masks)
-  list(APPEND libraries cldet_masks)
-  set(has_masks TRUE)
-else()
-  set(without_masks PATTERN masks.hpp EXCLUDE)
-endif()
-
-# Before 1.0, only a patch release keeps the binary interface.
-set_target_properties(
-  ${libraries} PROPERTIES VERSION ${PROJECT_VERSION}
-                          SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-  set_property(TARGET ${libraries} APPEND
-               PROPERTY LINK_OPTIONS "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
-endif()
-install(TARGETS ${libraries} EXPORT cldet INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(DIRECTORY include/cldet TYPE INCLUDE ${without_masks})
-install(FILES LICENSE README.md TYPE DOC OPTIONAL)
-
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/cldet")
-configure_file(cmake/cldetConfig.cmake.in cldetConfig.cmake @ONLY)
+
+# Each library has a file of targets to itself, so that users of the core never need CLBlast.
+function(install_library target)
+  # Before 1.0, only a patch release keeps the binary interface.
+  set_target_properties(
+    ${target} PROPERTIES VERSION ${PROJECT_VERSION} INSTALL_RPATH "$ORIGIN"
+                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    target_link_options(${target} PRIVATE
+                        "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  endif()
+  install(TARGETS ${target} EXPORT ${target}-targets
+          INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(EXPORT ${target}-targets NAMESPACE cldet:: DESTINATION "${package_dir}")
+endfunction()
+
+install_library(cldet)
+if(TARGET cldet_masks)
+  install_library(cldet_masks)
+endif()
+install(DIRECTORY include/cldet TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+configure_package_config_file(cmake/cldetConfig.cmake.in cldetConfig.cmake
+                              INSTALL_DESTINATION "${package_dir}" NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(cldetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(EXPORT cldet NAMESPACE cldet:: FILE cldetTargets.cmake DESTINATION "${package_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/cldetConfig.cmake"
               "${PROJECT_BINARY_DIR}/cldetConfigVersion.cmake" DESTINATION "${package_dir}")
 
