@@ -18,3 +18,12 @@
 INLINE uint ceil_div(uint a, uint b) {
   return (a + b - 1) / b;
 }
+
+// Runs over the positions of the bits that are set in a word when the loop starts, highest first.
+#define FOR_EACH_BIT(i, word) \
+  for (uint i##_left = (word), i; i = 31 - clz(i##_left), i##_left != 0; i##_left ^= 1u << i)
+
+// In a word for the 32 positions from `first` on, the bits of those before `position`.
+INLINE uint bits_before(uint position, uint first) {
+  return position >= first + 32 ? UINT_MAX : (1u << (position - first)) - 1;
+}

@@ -1,0 +1,75 @@
+// Operations that all items of a group call together. The only vendor path is here: NVIDIA's
+// votes and shuffles, each beside the portable code that gives the same result.
+#include "group/atomics.cl"
+
+#define USE_WARPS (INLINE_PTX && GROUP_SIZE >= 32)
+
+// Sets bit ITEM of `words` if `flag`. A barrier must follow before they are read.
+INLINE void set_flags(__local uint* words, bool flag) {
+#if USE_WARPS
+  uint bits;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+               : "=r"(bits)
+               : "r"((uint)flag));
+  if (ITEM % 32 == 0 && bits != 0) words[ITEM / 32] |= bits;
+#else
+  if (flag) local_or(&words[ITEM / 32], 1u << ITEM % 32);
+#endif
+}
+
+#if USE_WARPS
+INLINE uint warp_inclusive_sum(uint value) {
+#pragma unroll
+  for (uint step = 1; step < 32; step *= 2) {
+    uint below;
+    asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;" : "=r"(below) : "r"(value), "r"(step));
+    if (ITEM % 32 >= step) value += below;
+  }
+  return value;
+}
+#endif
+
+// The sum of the values of the items before this one. `work` has GROUP_SIZE entries, and a barrier
+// must come before its next use.
+INLINE uint exclusive_sum(uint value, __local uint* work) {
+#if USE_WARPS
+  const uint in_warp = warp_inclusive_sum(value);
+  if (ITEM % 32 == 31) work[ITEM / 32] = in_warp;
+  sync_local();
+  const uint partial = warp_inclusive_sum(ITEM % 32 < ITEM / 32 ? work[ITEM % 32] : 0);
+  uint before_warp;
+  asm volatile("shfl.sync.idx.b32 %0, %1, 31, 31, -1;" : "=r"(before_warp) : "r"(partial));
+  return before_warp + in_warp - value;
+#else
+  // Two levels, with about as many blocks as a block has items.
+  const uint block = GROUP_SIZE > 64 ? 16 : 8;
+  work[ITEM] = value;
+  sync_local();
+  uint sum = 0;
+  for (uint i = ITEM - ITEM % block; i < ITEM; ++i) sum += work[i];
+  sync_local();
+  work[ITEM] = sum + value;
+  sync_local();
+  for (uint i = block - 1; i < ITEM - ITEM % block; i += block) sum += work[i];
+  return sum;
+#endif
+}
+
+// Whether `a` comes before `b` by x, then y, then z.
+INLINE bool is_less(uint3 a, uint3 b) {
+  return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
+}
+
+// The least of all items' values by `is_less`. `work` has 3 entries, and a barrier must come
+// before its next use.
+INLINE uint3 group_least(uint3 value, __local uint* work) {
+  FOR_EACH_IN_GROUP(i, 3) work[i] = UINT_MAX;
+  sync_local();
+  local_min(&work[0], value.x);
+  sync_local();
+  if (value.x == work[0]) local_min(&work[1], value.y);
+  sync_local();
+  if (value.x == work[0] && value.y == work[1]) local_min(&work[2], value.z);
+  sync_local();
+  return (uint3)(work[0], work[1], work[2]);
+}
