@@ -1,0 +1,50 @@
+// Matrix NMS on sorted candidates, in two launches of one kernel. The first finds each row's
+// largest IoU with a better box. The second decays its score, and appends those that stay to the
+// kept keys in no order. Boxes that are apart would decay by a factor of 1 or more, so are skipped.
+#include "group/atomics.cl"
+#include "nms/overlap.cl"
+
+#define ROWS (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
+#define PARTS (GROUP_SIZE / ROWS)
+
+INLINE float decay_factor(const Params* p, float iou, float own_iou) {
+  return p->gaussian ? exp((own_iou * own_iou - iou * iou) * p->sigma_factor)
+                     : (1.0f - iou) / (1.0f - own_iou + 1e-10f);
+}
+
+KERNEL void matrix_nms(JOB_ARGUMENTS, int decays) {
+  __local uint least_of_row[ROWS];
+  const Job job = JOB_FROM_ARGUMENTS;
+  const Segment s = open_segment(&job);
+  const Boxes staged = open_staged(&s);
+  __global float* own_ious =
+      SCRATCH(float, &job, params.row_values, s.number, params.staged.stride);
+
+  for (uint start = get_group_id(0) * ROWS; start < s.entrants; start += get_num_groups(0) * ROWS) {
+    const uint row = min(start + ITEM % ROWS, s.entrants - 1);
+    const Probe probe = make_probe(&s, box_at(staged, row), 0.0f);
+    // The largest IoU is found as the least of the negated ones.
+    float least = decays ? 1.0f : 0.0f;
+    if (ITEM < ROWS) least_of_row[ITEM] = UINT_MAX;
+    for (uint first = ITEM / ROWS * 32; first < row; first += PARTS * 32) {
+      FOR_EACH_BIT(i, near_bits(&s, &probe, staged, first, s.entrants) & bits_before(row, first)) {
+        const float iou = iou_of(measure_overlap(&s, probe.box, staged, first + i));
+        least = fmin(least, decays ? decay_factor(&params, iou, own_ious[first + i]) : -iou);
+      }
+    }
+    sync_local();
+    local_min(&least_of_row[ITEM % ROWS], ordered_bits(least));
+    sync_local();
+
+    if (ITEM < ROWS && start + ITEM < s.entrants) {
+      least = from_ordered_bits(least_of_row[ITEM]);
+      const float score = key_score(probe.box.key) * least;
+      if (!decays) {
+        own_ious[row] = -least;
+      } else if (!isnan(score) && ordered_bits(score) >= params.decayed_floor) {
+        const uint at = atomic_inc(&state_of(&job, s.number)[STATE_KEPT]);
+        open_boxes(&s, params.kept).keys[at] = make_key(score, (uint)probe.box.key);
+      }
+    }
+  }
+}

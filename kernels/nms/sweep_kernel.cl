@@ -1,0 +1,89 @@
+// Greedy NMS by one group a segment: slab after slab of candidates in rank order, tile by tile,
+// until the limit is met. It can finish any input, and so also takes over where bands stop.
+// Needs SLAB_KEYS: the slab that local memory has room for.
+#define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
+#include "group/select.cl"
+#include "nms/filter.cl"
+#include "nms/tile.cl"
+#include "nms/write.cl"
+
+// Removes from an unordered list the keys below `floor` and those that can no longer be kept.
+// Returns its new length.
+INLINE uint prune(const Segment* s, __local TileMemory* m, __global ulong* keys, uint count,
+                  ulong floor, const Kept* kept, float threshold) {
+  const Params* p = s->job->p;
+  if (ITEM == 0) m->end = 0;
+  for (uint first = 0; first < count; first += GROUP_SIZE) {
+    const ulong key = keys[min(first + ITEM, count - 1)];
+    bool stays = first + ITEM < count && key >= floor;
+    if (stays && p->class_quota != 0) {
+      stays = kept_of_class(s, kept, class_of(s->job, s->image, (uint)key)) < p->class_quota;
+    }
+    if (stays) {
+      const Probe probe = make_probe(s, load_box(s, key), strict_threshold(p, threshold));
+      stays = !is_covered(s, kept, vload4(0, m->used_levels), &probe, 0, 1);
+    }
+    sync_all();  // These keys are read before any is overwritten.
+    if (stays) keys[local_add(&m->end, 1)] = key;
+  }
+  sync_all();
+  return m->end;
+}
+
+// Each selection reads the whole list, so many slabs of duplicates would take quadratic time. A
+// pruning is due once the selections have cost about as much as it will.
+INLINE bool is_pruning_due(const Segment* s, uint slabs, uint remaining, uint kept_count) {
+  const bool counts_entrants = s->entrants < s->candidates;
+  return !counts_entrants && remaining > 4 * SLAB && 16 * slabs > min(kept_count, 1024u) + 32;
+}
+
+KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
+  __local Selection selection;
+  __local TileMemory memory;
+  const Job job = JOB_FROM_ARGUMENTS;
+  filter_units(&job, get_group_id(1), 0, stage.filter_units);
+  sync_all();
+
+  const Segment s = open_segment(&job);
+  __global uint* own_state = state_of(&job, s.number);
+  __global ulong* keys = list_keys(&job, params.candidates, s.number);
+  const bool resumes = stage.decided != 0;
+  Kept kept = open_kept(&s, resumes ? own_state[STATE_KEPT] : 0);
+  FOR_EACH_IN_GROUP(i, 4) memory.used_levels[i] = resumes ? own_state[STATE_LEVELS + i] : NO_LEVELS;
+  if (GRID && !resumes) clear_grid(kept.grid, ITEM, GROUP_SIZE);
+
+  float threshold = params.iou_threshold;
+  uint length = s.candidates;
+  uint remaining = sub_sat(s.entrants, stage.decided);
+  uint slabs = 0;
+  ulong floor = 0;
+  while (remaining != 0 && kept.count < params.keep_limit) {
+    uint count = min(remaining, (uint)SLAB);
+    if (stage.sorted) {
+      FOR_EACH_IN_GROUP(i, count) selection.slab[i] = keys[s.entrants - remaining + i];
+      sync_local();
+    } else {
+      count = min(count, select_slab(&selection, keys, length, floor));
+      floor = selection.slab[count - 1] + 1;
+    }
+    for (uint at = 0; at < count && kept.count < params.keep_limit;) {
+      at += decide_tile(&s, &memory, selection.slab + at, min(count - at, (uint)ROWS), &kept,
+                        &threshold);
+    }
+    remaining -= count;
+    if (!stage.sorted && kept.count < params.keep_limit &&
+        is_pruning_due(&s, ++slabs, remaining, kept.count)) {
+      remaining = length = prune(&s, &memory, keys, length, floor, &kept, threshold);
+      slabs = 0;
+    }
+  }
+
+  sync_all();  // All have read the state before it changes.
+  if (ITEM == 0) own_state[STATE_KEPT] = kept.count;
+  if (stage.writes) {
+    const Outputs outputs = OUTPUTS_FROM_ARGUMENTS;
+    const Result result = {s.image, kept.boxes.keys, kept.count,
+                           kept.count != 0 ? kept.boxes.keys[kept.count - 1] : NO_KEY};
+    write_block(&job, &outputs, &result, ITEM, GROUP_SIZE);
+  }
+}

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "nms/schedule.hpp"
+#include "runtime/kernel.hpp"
+
+namespace cldet::engine {
+
+/// Those that a schedule has no use for stay empty.
+struct Kernels {
+  runtime::Kernel filter;
+  runtime::Kernel sort_tiles;
+  runtime::Kernel merge_runs;
+  runtime::Kernel stage_boxes;
+  runtime::Kernel test_band;
+  runtime::Kernel settle_band;
+  runtime::Kernel suppress;  ///< The sweep, or the soft or matrix method.
+  runtime::Kernel collect_classes;
+  runtime::Kernel write_results;
+};
+
+/// The longest band, in rows: it sizes a local array.
+inline constexpr std::int64_t max_band_rows = 8192;
+
+/// The runs that a pass within a sort tile merges.
+inline std::int64_t tile_fan(const runtime::Tuning& tuning) {
+  return tuning.serial != 0 ? 2 : 4;
+}
+
+/// Whether scores pass through the sigmoid before they are compared. Otherwise logits are compared
+/// as they are, which is exact on every device.
+inline bool applies_sigmoid_on_load(const NmsInputs& inputs, const NmsOptions& options) {
+  return options.logits &&
+         (inputs.objectness || inputs.class_thresholds || decays_scores(options.method));
+}
+
+Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOptions& options,
+                      const Schedule& schedule);
+
+}  // namespace cldet::engine

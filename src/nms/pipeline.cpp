@@ -1,0 +1,229 @@
+#include "nms/pipeline.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "runtime/integers.hpp"
+
+namespace cldet::engine {
+namespace {
+
+using runtime::ceil_div;
+
+/// A GPU's merge pass searches up to this many runs for each key, to save launches.
+constexpr std::int64_t max_merge_fan = 72;
+
+/// What a group on a serial device takes at least, to be worth its start.
+constexpr std::int64_t serial_share = 4096;
+
+unsigned narrow(std::int64_t value) {
+  return static_cast<unsigned>(value);
+}
+
+cl_mem buffer_of(const std::optional<Tensor>& tensor) {
+  return tensor ? tensor->data : nullptr;
+}
+
+/// The same fan in each of as few passes as possible.
+std::int64_t even_fan(std::int64_t runs, std::int64_t most) {
+  int passes = 1;
+  for (std::int64_t reach = most; reach < runs; reach *= most) ++passes;
+  return std::clamp<std::int64_t>(std::llround(std::ceil(std::pow(runs, 1.0 / passes))), 2, most);
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Setup& setup, const Problem& problem, const NmsInputs& inputs,
+                   const NmsOutputs& outputs, cl_mem scratch, cl_mem state,
+                   runtime::Launcher& launcher)
+    : setup_(setup),
+      kernels_(setup.kernels),
+      problem_(problem),
+      launcher_(launcher),
+      schedule_(run_schedule(setup.schedule, problem, setup.options, setup.tuning)),
+      params_(setup.scratch.params),
+      write_params_(describe_outputs(outputs, inputs, setup.options, problem)),
+      outputs_{buffer_of(outputs.count),  buffer_of(outputs.indices), buffer_of(outputs.classes),
+               buffer_of(outputs.scores), buffer_of(outputs.boxes),   buffer_of(outputs.rows),
+               buffer_of(outputs.total),  buffer_of(outputs.records)},
+      scratch_(scratch),
+      state_(state) {
+  const auto views = each_input(inputs);
+  std::transform(views.begin(), views.end(), inputs_.begin(), [](const auto& input) {
+    return input.view != nullptr ? input.view->data : nullptr;
+  });
+  params_.segments_per_image = narrow(schedule_.segments_per_image);
+  params_.keep_limit = narrow(schedule_.keep_limit);
+  params_.class_quota = narrow(schedule_.class_quota);
+  params_.candidates.per_image = params_.segments_per_image;
+  params_.candidates.length_word = STATE_CANDIDATES;
+  params_.candidates.limit = narrow(schedule_.entrants);
+  describe_inputs(params_, inputs, setup.options, problem);
+}
+
+void Pipeline::reset_state(std::int64_t images) {
+  Params params = params_;
+  params.images = narrow(images);
+  WriteParams nothing{};
+  nothing.total.type = ABSENT;
+  launcher_.launch(kernels_.write_results, {1, images}, inputs_, scratch_, state_, params,
+                   KeyLists{0, 0, 1, STATE_KEPT, 0, 0}, outputs_, nothing);
+}
+
+void Pipeline::enqueue() {
+  if (!sweep_filters()) filter();
+  if (schedule_.sorts_candidates) sort_candidates();
+
+  bool written = false;
+  if (decays_scores(setup_.options.method)) {
+    decay_scores();
+  } else if (const std::int64_t decided = decide_bands();
+             decided == 0 || decided < schedule_.entrants) {
+    written = sweep_writes();
+    const SweepParams stage{narrow(sweep_filters() ? filter_units() : 0),
+                            schedule_.sorts_candidates ? 1 : 0, narrow(decided), written ? 1 : 0};
+    launch(kernels_.suppress, per_segment(1), stage, outputs_, write_params_);
+  }
+  if (!written) write(order_results());
+}
+
+runtime::Groups Pipeline::per_segment(std::int64_t groups) const {
+  return {groups, problem_.images, schedule_.segments_per_image};
+}
+
+/// Groups for a kernel that loops over `units`: enough to fill the device, and at least one.
+std::int64_t Pipeline::spread(std::int64_t units, std::int64_t units_per_group) const {
+  const runtime::Tuning& tuning = setup_.tuning;
+  const std::int64_t share = tuning.serial != 0 ? serial_share : units_per_group;
+  return std::clamp<std::int64_t>(ceil_div(units, share), 1, 8 * tuning.compute_units);
+}
+
+/// Of one image; see filter.cl.
+std::int64_t Pipeline::filter_units() const {
+  if (params_.best_class_only != 0) return problem_.boxes;
+  return params_.classes_are_inner != 0 ? problem_.boxes * (ceil_div(problem_.classes, CHUNK) + 1)
+                                        : problem_.classes * (ceil_div(problem_.boxes, CHUNK) + 1);
+}
+
+/// A small image is filtered by its sweep in less time than a launch takes.
+bool Pipeline::sweep_filters() const {
+  const std::int64_t small =
+      setup_.tuning.serial != 0 ? 64 * serial_share : CHUNK * kernels_.suppress.group_size;
+  return !decays_scores(setup_.options.method) && !schedule_.sorts_candidates &&
+         schedule_.segments_per_image == 1 && problem_.classes * problem_.boxes <= small;
+}
+
+/// Likewise it writes a few slots, if they depend on nothing but its own list.
+bool Pipeline::sweep_writes() const {
+  const std::int64_t few =
+      setup_.tuning.serial != 0 ? serial_share : 4 * kernels_.suppress.group_size;
+  return schedule_.segments_per_image == 1 && !schedule_.sorts_by_class && problem_.slots <= few &&
+         write_params_.batch_layout == LAYOUT_BLOCKS && write_params_.total.type == ABSENT &&
+         write_params_.filler_from_first_box == 0;
+}
+
+void Pipeline::filter() {
+  const std::int64_t share = setup_.tuning.serial != 0 ? serial_share : kernels_.filter.group_size;
+  launch(kernels_.filter, {ceil_div(filter_units(), share), problem_.images}, narrow(share));
+}
+
+void Pipeline::sort(Lists& lists) {
+  if (lists.longest <= 1) return;
+  const auto groups = [&](std::int64_t share) {
+    return runtime::Groups{spread(lists.longest, share), problem_.images, lists.keys.per_image};
+  };
+  const bool serial = setup_.tuning.serial != 0;
+  const KeyLists unsorted = lists.keys;
+  const unsigned spare = lists.spare;
+  std::int64_t run = 1;
+  for (; run < std::min(lists.longest, serial ? serial_share : kernels_.sort_tiles.group_size);
+       run *= tile_fan(setup_.tuning)) {
+    std::swap(lists.keys.keys, lists.spare);
+  }
+  launch(kernels_.sort_tiles, groups(run), unsorted, spare, narrow(run));
+
+  const std::int64_t part = serial ? serial_share : kernels_.merge_runs.group_size;
+  const std::int64_t fan = even_fan(ceil_div(lists.longest, run), serial ? 2 : max_merge_fan);
+  for (; run < lists.longest; run *= fan) {
+    launch(kernels_.merge_runs, groups(part), lists.keys, lists.spare, narrow(part), narrow(run),
+           narrow(fan));
+    std::swap(lists.keys.keys, lists.spare);
+  }
+}
+
+void Pipeline::sort_candidates() {
+  Lists lists{params_.candidates, setup_.scratch.spare_keys, schedule_.capacity};
+  lists.keys.limit = narrow(schedule_.capacity);
+  sort(lists);
+  params_.candidates.keys = lists.keys.keys;
+}
+
+void Pipeline::stage_boxes(std::int64_t count) {
+  launch(kernels_.stage_boxes, per_segment(spread(count, kernels_.stage_boxes.group_size)));
+}
+
+void Pipeline::decay_scores() {
+  stage_boxes(schedule_.entrants);
+  if (is_soft(setup_.options.method)) {
+    launch(kernels_.suppress, per_segment(1));
+    return;
+  }
+  for (const int decays : {0, 1}) {
+    launch(kernels_.suppress, per_segment(spread(schedule_.entrants, 32)), decays);
+  }
+}
+
+/// Returns how many candidates the bands cover.
+std::int64_t Pipeline::decide_bands() {
+  if (schedule_.banded == 0) return 0;
+  stage_boxes(params_.staged.stride);
+  const std::int64_t rows = params_.band_rows;
+  const std::int64_t tasks = rows / kernels_.settle_band.group_size + 1;
+  const std::int64_t groups = ceil_div(tasks * rows * BAND_PARTS, kernels_.test_band.group_size);
+  std::int64_t first = 0;
+  for (; first < schedule_.banded; first += rows) {
+    launch(kernels_.test_band, per_segment(groups), narrow(first));
+    launch(kernels_.settle_band, per_segment(1), narrow(first));
+  }
+  return first;
+}
+
+/// Turns the segments' kept keys into one list an image, in the output's order.
+Pipeline::Lists Pipeline::order_results() {
+  const std::int64_t longest =
+      is_matrix(setup_.options.method) ? schedule_.entrants : schedule_.keep_limit;
+  Lists lists{{params_.kept.keys, params_.kept.stride, params_.segments_per_image, STATE_KEPT,
+               narrow(longest), 0},
+              params_.candidates.keys,
+              longest};
+  const auto cut = [&](std::int64_t limit) {
+    lists.longest = std::min(lists.longest, limit);
+    lists.keys.limit = narrow(lists.longest);
+  };
+  if (decays_scores(setup_.options.method)) sort(lists);
+  cut(schedule_.keep_limit);
+
+  if (const std::int64_t classes = schedule_.segments_per_image; classes > 1) {
+    const Lists joined{{lists.spare, narrow(classes * lists.keys.stride), 1, STATE_COLLECTED,
+                        narrow(classes * lists.longest), 0},
+                       lists.keys.keys,
+                       classes * lists.longest};
+    launch(kernels_.collect_classes, per_segment(1), lists.keys, joined.keys);
+    lists = joined;
+  }
+  if (schedule_.sorts_by_score) sort(lists);
+  cut(problem_.slots);
+  lists.keys.by_class = setup_.options.order == Order::by_class ? 1 : 0;
+  if (schedule_.sorts_by_class) sort(lists);
+  return lists;
+}
+
+void Pipeline::write(const Lists& lists) {
+  launch(kernels_.write_results,
+         {spread(problem_.slots, kernels_.write_results.group_size),
+          std::max<std::int64_t>(problem_.images, 1)},
+         lists.keys, outputs_, write_params_);
+}
+
+}  // namespace cldet::engine

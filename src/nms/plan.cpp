@@ -1,0 +1,85 @@
+#include <utility>
+#include <vector>
+
+#include "cldet/nms.hpp"
+#include "nms/pipeline.hpp"
+#include "nms/validate.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/memory.hpp"
+
+namespace cldet {
+namespace {
+
+engine::Setup prepare(const Device& device, const NmsInputs& largest, const NmsOptions& options,
+                      const engine::Problem& problem) {
+  const runtime::Tuning& tuning = runtime::tuning_of(device);
+  const engine::Schedule schedule = engine::plan_schedule(problem, options, tuning);
+  engine::Kernels kernels = engine::build_kernels(device, largest, options, schedule);
+  const engine::ScratchMap scratch = map_scratch(problem, options, schedule, kernels, tuning);
+  return {options, tuning, schedule, std::move(kernels), scratch};
+}
+
+cl::Buffer zeroed_state(const Device& device, std::int64_t segments) {
+  const std::vector<cl_uint> zeros(segments * engine::STATE_WORDS);
+  return runtime::allocate(device, "state", segments * engine::STATE_WORDS * 4, zeros.data());
+}
+
+}  // namespace
+
+struct NmsPlan::State {
+  State(Device target, const NmsInputs& inputs, const NmsOptions& options, Scratch owner)
+      : device(std::move(target)),
+        largest(inputs),
+        problem(engine::check_problem(inputs, options)),
+        setup(prepare(device, inputs, options, problem)),
+        scratch(device, setup.scratch.bytes, owner),
+        segments(zeroed_state(device, problem.images * setup.schedule.segments_per_image)) {}
+
+  Device device;
+  NmsInputs largest;
+  engine::Problem problem;
+  engine::Setup setup;
+  runtime::ScratchBuffer scratch;
+
+  /// Each run leaves its counters at zero for the next. So they are never the caller's.
+  cl::Buffer segments;
+  bool run_was_cut_short = false;
+};
+
+NmsPlan::NmsPlan(const Device& device, const NmsInputs& largest, const NmsOptions& options,
+                 Scratch scratch)
+    : state_(std::make_unique<State>(device, largest, options, scratch)) {}
+
+NmsPlan::NmsPlan(NmsPlan&& other) noexcept = default;
+NmsPlan& NmsPlan::operator=(NmsPlan&& other) noexcept = default;
+NmsPlan::~NmsPlan() = default;
+
+std::int64_t NmsPlan::slots() const {
+  return state_->problem.slots;
+}
+
+std::size_t NmsPlan::scratch_bytes() const {
+  return static_cast<std::size_t>(state_->scratch.bytes());
+}
+
+void NmsPlan::set_thresholds(double iou_threshold, std::optional<double> score_threshold) {
+  engine::check_thresholds(iou_threshold, score_threshold);
+  state_->setup.options.iou_threshold = iou_threshold;
+  state_->setup.options.score_threshold = score_threshold;
+}
+
+void NmsPlan::enqueue(cl_command_queue queue, const NmsInputs& inputs, const NmsOutputs& outputs,
+                      const EnqueueOptions& options) {
+  State& state = *state_;
+  const engine::Problem problem = engine::check_run(inputs, outputs, state.largest, state.problem,
+                                                    state.setup.options, state.device.context());
+  runtime::Launcher launcher(state.device, queue, options);
+  engine::Pipeline pipeline(state.setup, problem, inputs, outputs, state.scratch.for_run(options),
+                            state.segments(), launcher);
+  if (std::exchange(state.run_was_cut_short, true)) pipeline.reset_state(state.problem.images);
+  pipeline.enqueue();
+  state.run_was_cut_short = false;
+  launcher.finish();
+}
+
+}  // namespace cldet

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "nms/problem.hpp"
+#include "runtime/tuning.hpp"
+
+namespace cldet::engine {
+
+/// Which stages a run has, chosen from what the host knows. No choice changes a result.
+struct Schedule {
+  // A segment is what one chain of suppression works on: an image, or one class of an image.
+  std::int64_t segments_per_image = 1;
+  std::int64_t capacity = 0;     ///< The most candidates that a segment can have,
+  std::int64_t entrants = 0;     ///< that enter suppression,
+  std::int64_t keep_limit = 0;   ///< and that it keeps.
+  std::int64_t class_quota = 0;  ///< The limit for each class within a segment; 0 for none.
+
+  bool sorts_candidates = false;
+  bool uses_grid = false;
+  std::int64_t banded = 0;  ///< The leading candidates that bands decide before the sweep.
+
+  bool sorts_by_score = false;  ///< After the classes are collected.
+  bool sorts_by_class = false;  ///< After that.
+};
+
+Schedule plan_schedule(const Problem& largest, const NmsOptions& options,
+                       const runtime::Tuning& tuning);
+
+/// For a problem within the planned one: it needs no other kernel and no more scratch.
+Schedule run_schedule(const Schedule& planned, const Problem& problem, const NmsOptions& options,
+                      const runtime::Tuning& tuning);
+
+}  // namespace cldet::engine
