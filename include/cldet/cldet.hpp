@@ -1,8 +1,10 @@
 #pragma once
 
 #include "cldet/device.hpp"
+#include "cldet/divide.hpp"
 #include "cldet/enqueue.hpp"
 #include "cldet/error.hpp"
+#include "cldet/gather.hpp"
 #include "cldet/head.hpp"
 #include "cldet/nms.hpp"
 #include "cldet/tensor.hpp"

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cldet/device.hpp"
+#include "cldet/enqueue.hpp"
+#include "cldet/post_op.hpp"
+#include "cldet/tensor.hpp"
+
+namespace cldet {
+
+/// What an index below zero means.
+enum class NegativeIndex {
+  wrap,  ///< It counts from the end of its axis, as in ONNX.
+  zero,  ///< Padding, as `Padding::minus_one` writes: the tuple gives zeros and is not reported.
+};
+
+struct GatherOptions {
+  /// Leading axes that data and indices share.
+  std::size_t batch_dims = 0;
+
+  /// The output has one axis for all of those, as in OpenVINO's GatherND-5.
+  bool merge_batch_axes = false;
+
+  NegativeIndex negative_index = NegativeIndex::wrap;
+
+  /// Up to eight, applied in order to every gathered value, zeros of a bad tuple included.
+  std::vector<PostOp> post_ops;
+
+  /// Absent: the data's type. Integers are rounded half to even and saturate; NaN becomes 0.
+  std::optional<Type> output_type;
+};
+
+/// Without post-operations or another output type, elements of any type are copied bit for bit.
+/// With either, data, operands and output are f16, f32, i8, u8 or i32.
+template <class Memory>
+struct GatherViews {
+  View<Memory> data;
+
+  /// i32 or i64. The last axis holds tuples of m indices, into the m axes of `data` that follow the
+  /// batch axes.
+  View<Memory> indices;
+
+  /// Up to eight tensors that `PostArgument::operand` names.
+  std::vector<View<Memory>> operands{};
+};
+
+using GatherInputs = GatherViews<cl_mem>;
+using HostGatherInputs = GatherViews<const void*>;
+
+struct GatherOutputs {
+  /// Of `gather_nd_shape`. It must not overlap an input.
+  Tensor output;
+
+  /// [] or [1] i32: 1 if an index in use was out of range, else 0. Its tuple reads nothing and
+  /// gives zeros, with or without a status. Asking for it costs a second launch.
+  std::optional<Tensor> status{};
+};
+
+/// The shape of `indices` without its last axis, then the axes of `data` that a tuple leaves free.
+/// Throws if the two do not go together.
+CLDET_API Dims gather_nd_shape(const Dims& data, const Dims& indices,
+                               const GatherOptions& options = {});
+
+/// ONNX's GatherND and a chain of post-operations, in one kernel. It needs no scratch, so runs may
+/// have any shapes and may overlap on the device. One thread at a time may use a plan.
+class CLDET_API GatherPlan {
+ public:
+  /// `inputs` fixes the types and the number of operands.
+  GatherPlan(const Device& device, const GatherInputs& inputs, const GatherOptions& options = {});
+  GatherPlan(GatherPlan&& other) noexcept;
+  GatherPlan& operator=(GatherPlan&& other) noexcept;
+  ~GatherPlan();
+
+  /// Checks the arguments, then enqueues the run. Never allocates, compiles, blocks or reads back.
+  void enqueue(cl_command_queue queue, const GatherInputs& inputs, const GatherOutputs& outputs,
+               const EnqueueOptions& options = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cldet

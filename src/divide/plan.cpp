@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cldet/divide.hpp"
+#include "divide/checks.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/launcher.hpp"
+#include "runtime/views.hpp"
+#include "strided/broadcast.hpp"
+#include "strided/walk.hpp"
+
+namespace cldet {
+namespace {
+
+float effective_eps(const DivideOptions& options, Type y) {
+  // fabs turns -0 into 0, whose quotients have the dividend's sign.
+  const float eps = std::fabs(static_cast<float>(options.eps));
+  const float smallest_normal = y == Type::f16 ? 0x1p-14F : std::numeric_limits<float>::min();
+  return options.eps_policy == EpsPolicy::clamp ? std::max(eps, smallest_normal) : eps;
+}
+
+float result_limit(const DivideOptions& options, Type output) {
+  if (!options.saturate) return std::numeric_limits<float>::infinity();
+  return output == Type::f16 ? 65504.0F : std::numeric_limits<float>::max();
+}
+
+}  // namespace
+
+struct DividePlan::State {
+  Device device;
+  DivideOptions options;
+  Type x_type;
+  Type y_type;
+  Type output_type;
+  runtime::Kernel kernel;
+};
+
+DividePlan::DividePlan(const Device& device, const Tensor& x, const Tensor& y,
+                       const DivideOptions& options) {
+  division::check_arguments(x, y, options);
+  const Type output_type = options.output_type.value_or(x.type);
+  runtime::Defines defines;
+  defines.set("X_TYPE", x.type).set("Y_TYPE", y.type).set("OUTPUT_TYPE", output_type);
+  defines.set("FORM", static_cast<std::int64_t>(options.form));
+  state_ = std::make_unique<State>(
+      State{device, options, x.type, y.type, output_type,
+            strided::build_kernel(device, "divide/divide.cl", "divide", defines)});
+}
+
+DividePlan::DividePlan(DividePlan&& other) noexcept = default;
+DividePlan& DividePlan::operator=(DividePlan&& other) noexcept = default;
+DividePlan::~DividePlan() = default;
+
+void DividePlan::enqueue(cl_command_queue queue, const Tensor& x, const Tensor& y,
+                         const Tensor& output, const EnqueueOptions& options) {
+  const State& plan = *state_;
+  cl_context context = plan.device.context();
+  runtime::check_type("x", x.type, {plan.x_type});
+  runtime::check_type("y", y.type, {plan.y_type});
+  runtime::check_type("output", output.type, {plan.output_type});
+  runtime::check_input("x", x, context);
+  runtime::check_input("y", y, context);
+  const Dims shape = divide_shape(x.shape, y.shape);
+  runtime::check_output("output", output, shape, context);
+
+  const Tensor dividend = strided::broadcast(x, shape);
+  const Tensor divisor = strided::broadcast(y, shape);
+  if (!strided::same_view(dividend, output)) strided::check_apart("x", x, output);
+  if (!strided::same_view(divisor, output)) strided::check_apart("y", y, output);
+
+  const runtime::Tuning& tuning = runtime::tuning_of(plan.device);
+  const strided::Walk walk =
+      strided::WalkBuilder(output).add(dividend).add(divisor).build(tuning, strided::LANES);
+  runtime::Launcher launcher(plan.device, queue, options);
+  launcher.launch(
+      plan.kernel, strided::groups_for(walk, plan.kernel, tuning), walk, output.data, x.data,
+      y.data, effective_eps(plan.options, y.type), cl_int{plan.options.guard == Guard::add},
+      static_cast<float>(plan.options.exponent), result_limit(plan.options, output.type));
+  launcher.finish();
+}
+
+}  // namespace cldet

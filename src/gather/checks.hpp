@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cldet/gather.hpp"
+
+namespace cldet::gather {
+
+/// True if values pass through FP32 rather than being copied.
+inline bool computes(Type data, const GatherOptions& options) {
+  return !options.post_ops.empty() || options.output_type.value_or(data) != data;
+}
+
+/// "operands[index]", for messages.
+const char* operand_name(std::size_t index);
+
+/// All that can be checked without a device, for plans and the reference alike.
+/// Returns the output's shape.
+template <class Memory>
+Dims check_arguments(const GatherViews<Memory>& inputs, const GatherOptions& options);
+
+}  // namespace cldet::gather

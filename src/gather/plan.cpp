@@ -1,0 +1,115 @@
+#include <array>
+
+#include "cldet/gather.hpp"
+#include "gather/chain.hpp"
+#include "gather/checks.hpp"
+#include "gather/geometry.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/launcher.hpp"
+#include "runtime/views.hpp"
+#include "strided/broadcast.hpp"
+
+namespace cldet {
+
+struct GatherPlan::State {
+  State(const Device& target, const GatherInputs& inputs, const GatherOptions& given);
+
+  void check_run(const GatherInputs& inputs, const GatherOutputs& outputs) const;
+  void launch_gather(runtime::Launcher& launcher, const GatherInputs& inputs,
+                     const GatherOutputs& outputs) const;
+
+  Device device;
+  GatherInputs planned;  ///< Only for its types.
+  GatherOptions options;
+  bool computes;
+  gather::Constants constants;
+  runtime::Kernel kernel;
+  runtime::Kernel clear_status;
+};
+
+GatherPlan::State::State(const Device& target, const GatherInputs& inputs,
+                         const GatherOptions& given)
+    : device(target),
+      planned(inputs),
+      options(given),
+      computes(gather::computes(inputs.data.type, options)),
+      constants(gather::chain_constants(options.post_ops)) {
+  const auto element_bytes = static_cast<std::int64_t>(size_of(inputs.data.type));
+  const char* file = computes ? "gather/fused.cl" : "gather/copy.cl";
+  const runtime::Defines defines = computes
+                                       ? gather::chain_defines(inputs, options)
+                                       : runtime::Defines().set("ELEMENT_BYTES", element_bytes);
+  kernel = strided::build_kernel(device, file, "gather", defines);
+  clear_status = strided::build_kernel(device, file, "clear_status", defines);
+}
+
+void GatherPlan::State::check_run(const GatherInputs& inputs, const GatherOutputs& outputs) const {
+  runtime::require(inputs.operands.size() == planned.operands.size(), "operands: expected ",
+                   planned.operands.size(), " as planned, got ", inputs.operands.size());
+  const Dims shape = gather::check_arguments(inputs, options);
+  runtime::check_type("output", outputs.output.type,
+                      {options.output_type.value_or(planned.data.type)});
+  runtime::check_output("output", outputs.output, shape, device.context());
+
+  const auto check_input = [&](const char* name, const Tensor& input, Type type) {
+    runtime::check_type(name, input.type, {type});
+    runtime::check_input(name, input, device.context());
+    strided::check_apart(name, input, outputs.output);
+  };
+  check_input("data", inputs.data, planned.data.type);
+  check_input("indices", inputs.indices, planned.indices.type);
+  for (std::size_t i = 0; i < inputs.operands.size(); ++i) {
+    check_input(gather::operand_name(i), inputs.operands[i], planned.operands[i].type);
+  }
+  if (outputs.status) {
+    runtime::require(outputs.status->shape == Dims{} || outputs.status->shape == Dims{1},
+                     "status: expected shape [] or [1], got ", outputs.status->shape);
+    check_input("status", *outputs.status, Type::i32);
+  }
+}
+
+void GatherPlan::State::launch_gather(runtime::Launcher& launcher, const GatherInputs& inputs,
+                                      const GatherOutputs& outputs) const {
+  const runtime::Tuning& tuning = runtime::tuning_of(device);
+  const auto bytes = static_cast<std::int64_t>(size_of(inputs.data.type));
+  const std::int64_t width =
+      computes ? std::int64_t{strided::LANES} : gather::COPY_CHUNK_BYTES / bytes;
+  const strided::Walk walk = gather::views_of(inputs, outputs.output, options).build(tuning, width);
+  const auto launch = [&](const auto&... chain) {
+    launcher.launch(kernel, strided::groups_for(walk, kernel, tuning), walk,
+                    gather::lookup_of(inputs, outputs, options), outputs.output.data,
+                    inputs.data.data, inputs.indices.data,
+                    outputs.status ? outputs.status->data : nullptr, chain...);
+  };
+  if (computes) {
+    std::array<cl_mem, gather::MAX_OPERANDS> operands{};
+    for (std::size_t i = 0; i < inputs.operands.size(); ++i) operands[i] = inputs.operands[i].data;
+    launch(constants, operands);
+  } else {
+    launch();
+  }
+}
+
+GatherPlan::GatherPlan(const Device& device, const GatherInputs& inputs,
+                       const GatherOptions& options) {
+  gather::check_arguments(inputs, options);
+  state_ = std::make_unique<State>(device, inputs, options);
+}
+
+GatherPlan::GatherPlan(GatherPlan&& other) noexcept = default;
+GatherPlan& GatherPlan::operator=(GatherPlan&& other) noexcept = default;
+GatherPlan::~GatherPlan() = default;
+
+void GatherPlan::enqueue(cl_command_queue queue, const GatherInputs& inputs,
+                         const GatherOutputs& outputs, const EnqueueOptions& options) {
+  state_->check_run(inputs, outputs);
+  runtime::Launcher launcher(state_->device, queue, options);
+  if (outputs.status) {
+    launcher.launch(state_->clear_status, {}, outputs.status->data,
+                    static_cast<cl_uint>(outputs.status->offset));
+  }
+  if (runtime::extent(outputs.output) > 0) state_->launch_gather(launcher, inputs, outputs);
+  launcher.finish();
+}
+
+}  // namespace cldet

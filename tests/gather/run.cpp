@@ -1,0 +1,73 @@
+#include "gather/run.hpp"
+
+#include "cldet/reference/gather.hpp"
+#include "harness/guarded.hpp"
+#include "support/compare.hpp"
+#include "support/random.hpp"
+
+namespace cldet::test {
+
+using support::Array;
+
+Gathered run_gather(const HostGatherInputs& inputs, const GatherOptions& options,
+                    const GatherSetup& setup) {
+  support::Queue queue(device(setup.tuning));
+  GatherInputs uploaded{queue.upload(inputs.data), queue.upload(inputs.indices)};
+  for (const HostTensor& operand : inputs.operands) {
+    uploaded.operands.push_back(queue.upload(operand));
+  }
+  GatherPlan plan(device(setup.tuning), uploaded, options);
+  Guarded guarded(queue);
+  const GatherOutputs outputs{
+      guarded.output(options.output_type.value_or(inputs.data.type),
+                     gather_nd_shape(inputs.data.shape, inputs.indices.shape, options),
+                     setup.offset, setup.step),
+      guarded.output(Type::i32, {}, 3)};
+  plan.enqueue(queue.get(), uploaded, outputs);
+  CHECK(guarded.intact());
+  return {queue.download(outputs.output), queue.download(*outputs.status).get(0)};
+}
+
+Gathered check_gather(const HostGatherInputs& inputs, const GatherOptions& options,
+                      const GatherSetup& setup, double tolerance) {
+  INFO("data " << to_string(inputs.data.type) << to_string(inputs.data.shape) << ", indices "
+               << to_string(inputs.indices.shape) << ", batch_dims " << options.batch_dims
+               << ", tuning " << setup.tuning);
+  const reference::GatherResult result = reference::gather_nd(inputs, options);
+  const Array expected(result.output.view());
+  Gathered got = run_gather(inputs, options, setup);
+  CHECK(support::first_difference(got.output, expected, tolerance) == "");
+  if (options.post_ops.empty() && !options.output_type) {
+    CHECK(got.output == expected);  // Down to the payloads of NaNs.
+  }
+  CHECK(got.status == (result.out_of_range ? 1 : 0));
+  return got;
+}
+
+Array random_bits(Type type, const Dims& shape) {
+  support::Random random(1);
+  Array array(type, shape);
+  auto* bytes = array.data<unsigned char>();
+  for (std::size_t i = 0, count = array.bytes().size(); i < count; ++i) {
+    bytes[i] = static_cast<unsigned char>(random.below(256));
+  }
+  return array;
+}
+
+Array random_tuples(Type type, const Dims& shape, const Dims& data, std::size_t batch_dims) {
+  support::Random random(2);
+  Array tuples(type, shape);
+  for (std::int64_t i = 0, count = tuples.size(); i < count; ++i) {
+    const std::int64_t size = data[batch_dims + i % shape[shape.size() - 1]];
+    tuples.set(i, static_cast<double>(random.below(2 * size) - size));
+  }
+  return tuples;
+}
+
+GatherOptions with_batch_dims(std::size_t batch_dims) {
+  GatherOptions options;
+  options.batch_dims = batch_dims;
+  return options;
+}
+
+}  // namespace cldet::test

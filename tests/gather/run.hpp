@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "harness/test.hpp"
+
+namespace cldet::test {
+
+struct Gathered {
+  support::Array output;
+  double status = 0;
+};
+
+/// Where a run's output lies in its buffer, and which kernels write it.
+struct GatherSetup {
+  std::string tuning{};
+  std::int64_t offset = 16;
+  std::int64_t step = 1;
+};
+
+/// Runs on the device into dirty buffers, and checks that nothing around them is written.
+Gathered run_gather(const HostGatherInputs& inputs, const GatherOptions& options = {},
+                    const GatherSetup& setup = {});
+
+/// Also checks output and status against the reference.
+Gathered check_gather(const HostGatherInputs& inputs, const GatherOptions& options = {},
+                      const GatherSetup& setup = {}, double tolerance = 0);
+
+/// Every bit pattern is as likely as any other, NaNs included.
+support::Array random_bits(Type type, const Dims& shape);
+
+/// Tuples that are valid for `data`, about half of their entries negative.
+support::Array random_tuples(Type type, const Dims& shape, const Dims& data,
+                             std::size_t batch_dims);
+
+GatherOptions with_batch_dims(std::size_t batch_dims);
+
+}  // namespace cldet::test
