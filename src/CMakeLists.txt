@@ -20,3 +20,5 @@ target_link_libraries(cldet PUBLIC OpenCL::OpenCL)
 set_target_properties(
   cldet PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                    POSITION_INDEPENDENT_CODE ON)
+
+add_subdirectory(masks)

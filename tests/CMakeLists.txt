@@ -10,6 +10,11 @@ target_compile_definitions(cldet_tests PRIVATE CLDET_CATCH_VERSION=${Catch2_VERS
 target_compile_options(cldet_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2WithMain Threads::Threads)
 
+if(TARGET cldet::masks)
+  target_sources(cldet_tests PRIVATE masks/masks_test.cpp)
+  target_link_libraries(cldet_tests PRIVATE cldet::masks)
+endif()
+
 # Two halves, so that `ctest -j` compiles kernels on two cores.
 add_test(NAME nms COMMAND cldet_tests "[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 add_test(NAME others COMMAND cldet_tests "~[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,211 @@
+#include "masks/pipeline.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "masks/checks.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/views.hpp"
+#include "strided/broadcast.hpp"
+#include "strided/walk.hpp"
+
+namespace cldet::masking {
+namespace {
+
+using runtime::check;
+using runtime::require;
+
+/// CLBlast addresses a buffer with signed 32-bit element offsets.
+constexpr std::int64_t gemm_extent = std::numeric_limits<std::int32_t>::max();
+
+bool gemm_can_read(const Tensor& prototypes) {
+  const Dims& shape = prototypes.shape;
+  const Dims& strides = prototypes.strides;
+  return prototypes.type == Type::f32 && strides[3] == 1 && strides[2] == shape[3] &&
+         strides[1] >= shape[2] * shape[3] && runtime::extent(prototypes) <= gemm_extent;
+}
+
+GatherInputs gather_inputs(const MaskInputs& inputs) {
+  return {inputs.coefficients, inputs.indices.expand(2)};
+}
+
+GatherOptions gather_options() {
+  GatherOptions options;
+  options.batch_dims = 1;
+  options.output_type = Type::f32;
+  return options;
+}
+
+runtime::Kernel build(const Device& device, const char* name, const MaskInputs& inputs) {
+  runtime::Defines defines;
+  defines.set("PROTOTYPE_TYPE", inputs.prototypes.type).set("BOX_TYPE", inputs.boxes.type);
+  return strided::build_kernel(device, "masks/masks.cl", name, defines);
+}
+
+Tensor dense_at(cl_mem scratch, std::int64_t start, const Dims& shape) {
+  Tensor tensor(scratch, Type::f32, shape);
+  tensor.offset = start;
+  return tensor;
+}
+
+/// One image of [B,R,H,W] as [R,H*W].
+Tensor matrix_of(const Tensor& planes, std::int64_t image) {
+  Tensor matrix = planes.select(0, image).select(1, 0);
+  matrix.shape[1] *= planes.shape[2];
+  return matrix;
+}
+
+/// CLBlast takes no wait list, so an out-of-order queue is fenced around its calls.
+void fence(cl_command_queue queue) {
+  const auto properties = cl::CommandQueue(queue, true).getInfo<CL_QUEUE_PROPERTIES>();
+  if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) return;
+  check(clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr), "enqueue a barrier");
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Device& device, const MaskInputs& largest, const MaskOptions& options,
+                   Scratch scratch, Gemm gemm)
+    : device_(device),
+      largest_(largest),
+      options_(options),
+      gemm_(gemm),
+      largest_masks_(check_arguments(largest, options)),
+      regions_(lay_out(prepare_gemm())),
+      scratch_(device, regions_.bytes, scratch),
+      gather_(device, gather_inputs(largest), gather_options()),
+      widen_(build(device, "widen", largest)),
+      crop_(build(device, "crop", largest)) {}
+
+/// Makes the product compile, and returns the bytes of its workspace.
+std::size_t Pipeline::prepare_gemm() const {
+  if (runtime::element_count(largest_masks_) == 0) return 0;
+  const runtime::DeviceState& state = runtime::DeviceState::of(device_);
+  cl_int code = CL_SUCCESS;
+  const cl::CommandQueue queue(state.context, state.device, 0, &code);
+  check(code, "create a queue");
+  const std::array<float, 2> zeros{};
+  const cl::Buffer buffer = runtime::allocate(device_, "a trial product", sizeof zeros, &zeros);
+  const Tensor one = dense_at(buffer(), 0, {1, 1});
+  gemm_.enqueue(queue(), {one, one, dense_at(buffer(), 1, {1, 1})}, nullptr, nullptr);
+  check(queue.finish(), "finish a trial product");
+  return gemm_.workspace_bytes(queue(), largest_masks_[1], largest_.prototypes.shape[1],
+                               largest_masks_[2] * largest_masks_[3]);
+}
+
+Pipeline::Regions Pipeline::lay_out(std::size_t workspace_bytes) const {
+  runtime::ScratchLayout layout;
+  layout.add(static_cast<std::int64_t>(workspace_bytes), 1);
+  const auto add = [&](const Dims& shape) {
+    return layout.add(runtime::element_count(shape), 4) * (runtime::ScratchLayout::unit / 4);
+  };
+  const Dims& prototypes = largest_.prototypes.shape;
+  const Regions regions{add({prototypes[0], largest_masks_[1], prototypes[1]}),
+                        add(gemm_can_read(largest_.prototypes) ? Dims{0} : prototypes),
+                        add(largest_masks_), layout.bytes()};
+  require(regions.bytes / 4 <= gemm_extent, "masks: expected scratch of at most ", gemm_extent * 4,
+          " bytes, got ", regions.bytes, "; use a smaller batch");
+  return regions;
+}
+
+std::size_t Pipeline::scratch_bytes() const {
+  return static_cast<std::size_t>(scratch_.bytes());
+}
+
+void Pipeline::check_run(const MaskInputs& inputs, const Tensor& masks) const {
+  const Dims shape = check_arguments(inputs, options_);
+  const auto check_within = [](const char* name, const Dims& given, const Dims& largest) {
+    require(std::equal(given.begin(), given.end(), largest.begin(), std::less_equal()), name,
+            ": expected a shape within the plan's ", largest, ", got ", given);
+  };
+  check_within("prototypes", inputs.prototypes.shape, largest_.prototypes.shape);
+  check_within("indices", inputs.indices.shape, largest_.indices.shape);
+  runtime::check_type("masks", masks.type, {Type::u8});
+  runtime::check_output("masks", masks, shape, device_.context());
+
+  const auto check_input = [&](const char* name, const Tensor& input, Type type) {
+    runtime::check_type(name, input.type, {type});
+    runtime::check_input(name, input, device_.context());
+    strided::check_apart(name, input, masks);
+  };
+  check_input("prototypes", inputs.prototypes, largest_.prototypes.type);
+  check_input("coefficients", inputs.coefficients, largest_.coefficients.type);
+  check_input("indices", inputs.indices, largest_.indices.type);
+  check_input("boxes", inputs.boxes, largest_.boxes.type);
+  if (inputs.count) check_input("count", *inputs.count, inputs.count->type);
+  require(gemm_can_read(inputs.prototypes) || !gemm_can_read(largest_.prototypes),
+          "prototypes: expected each to be dense as planned, got strides ",
+          inputs.prototypes.strides);
+}
+
+void Pipeline::widen(runtime::Launcher& launcher, const Tensor& prototypes,
+                     const Tensor& copy) const {
+  const runtime::Tuning& tuning = runtime::tuning_of(device_);
+  const strided::Walk walk =
+      strided::WalkBuilder(copy).add(prototypes).build(tuning, strided::LANES);
+  launcher.launch(widen_, strided::groups_for(walk, widen_, tuning), walk, copy.data,
+                  prototypes.data);
+}
+
+void Pipeline::crop(runtime::Launcher& launcher, const MaskInputs& inputs, const Tensor& logits,
+                    const Tensor& masks) const {
+  // A view without memory, whose offsets are the coordinates on one axis.
+  const auto coordinate = [&](const Dims& strides) {
+    return Tensor(nullptr, Type::i32, masks.shape, strides);
+  };
+  const Tensor count = inputs.count.value_or(Tensor(nullptr, Type::i32, {1}, {0}));
+  const runtime::Tuning& tuning = runtime::tuning_of(device_);
+  const strided::Walk walk = strided::WalkBuilder(logits)
+                                 .add(masks)
+                                 .add(coordinate({0, 0, 0, 1}))
+                                 .add_per_row(coordinate({0, 0, 1, 0}))
+                                 .add_per_row(coordinate({0, 1, 0, 0}))
+                                 .add_per_row(inputs.boxes.select(2, 0).expand(2).expand(3))
+                                 .add_per_row(inputs.indices.expand(2).expand(3))
+                                 .add_per_row(count.expand(1).expand(2).expand(3))
+                                 .build(tuning, strided::LANES);
+  const double threshold = std::log(options_.threshold / (1 - options_.threshold));
+  launcher.launch(crop_, strided::groups_for(walk, crop_, tuning), walk, logits.data, masks.data,
+                  inputs.boxes.data, static_cast<cl_uint>(inputs.boxes.strides[2]),
+                  inputs.indices.data, static_cast<cl_int>(inputs.indices.type),
+                  cl_long{inputs.coefficients.shape[1]}, count.data,
+                  static_cast<cl_int>(count.type), static_cast<float>(options_.scale_x),
+                  static_cast<float>(options_.scale_y), static_cast<float>(threshold));
+}
+
+void Pipeline::enqueue(cl_command_queue queue, const MaskInputs& inputs, const Tensor& masks,
+                       const EnqueueOptions& options) {
+  check_run(inputs, masks);
+  cl_mem scratch = scratch_.for_run(options);
+  runtime::Launcher launcher(device_, queue, options);
+  if (runtime::extent(masks) == 0) return launcher.finish();
+
+  const std::int64_t images = masks.shape[0];
+  const Tensor coefficients = dense_at(scratch, regions_.coefficients,
+                                       {images, masks.shape[1], inputs.prototypes.shape[1]});
+  EnqueueOptions first = options;
+  first.done = nullptr;
+  gather_.enqueue(queue, gather_inputs(inputs), {coefficients}, first);
+
+  Tensor prototypes = inputs.prototypes;
+  if (!gemm_can_read(prototypes)) {
+    prototypes = dense_at(scratch, regions_.prototypes, prototypes.shape);
+    widen(launcher, inputs.prototypes, prototypes);
+  }
+  const Tensor logits = dense_at(scratch, regions_.logits, masks.shape);
+  for (std::int64_t image = 0; image < images; ++image) {
+    fence(queue);
+    gemm_.enqueue(
+        queue,
+        {coefficients.select(0, image), matrix_of(prototypes, image), matrix_of(logits, image)},
+        scratch, nullptr);
+  }
+  fence(queue);
+  crop(launcher, inputs, logits, masks);
+  launcher.finish();
+}
+
+}  // namespace cldet::masking

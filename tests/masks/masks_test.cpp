@@ -1,0 +1,134 @@
+#include "cldet/reference/masks.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "harness/guarded.hpp"
+#include "harness/test.hpp"
+#include "support/compare.hpp"
+#include "support/mask_scene.hpp"
+
+namespace cldet::test {
+namespace {
+
+using support::Array;
+using support::MaskScene;
+
+/// Runs with dirty scratch and output, planned for `largest` if given.
+Array check_masks(const HostMaskInputs& host, const MaskOptions& options = {},
+                  const HostMaskInputs* largest = nullptr, std::int64_t offset = 16) {
+  support::Queue queue(device());
+  const MaskInputs inputs = upload(queue, host);
+  MaskPlan plan(device(), largest != nullptr ? upload(queue, *largest) : inputs, options,
+                Scratch::caller);
+  const Array expected(reference::masks(host, options).view());
+  Guarded guarded(queue, 0xFF);
+  const Tensor masks = guarded.output(Type::u8, expected.shape(), offset);
+  EnqueueOptions run;
+  run.scratch = guarded.scratch(plan.scratch_bytes());
+  plan.enqueue(queue.get(), inputs, masks, run);
+  Array got = queue.download(masks);
+  CHECK(support::first_difference(got, expected) == "");
+  CHECK(guarded.intact());
+  return got;
+}
+
+}  // namespace
+
+TEST_CASE("a mask is its box's weighted prototypes, cropped and thresholded", "[masks]") {
+  const Array prototypes(Type::f32, {1, 2, 2, 3}, {1, 1, 1, 1, 1, 1, 0, 1, 2, 3, 0, -1});
+  const Array coefficients(Type::f32, {1, 2, 2}, {1, -1, 1, 0});
+  const Array indices(Type::i32, {1, 2}, {1, 0});
+  const Array boxes(Type::f32, {1, 2, 4}, {4, 0, 12, 4, 0, 0, 12, 8});
+  const HostMaskInputs inputs{prototypes.view(), coefficients.view(), indices.view(), boxes.view()};
+  using Values = std::vector<double>;
+  CHECK(check_masks(inputs).values() == Values{0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1, 1});
+  CHECK(check_masks(inputs, {0.8}).values() == Values{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1});
+  CHECK(check_masks(inputs, {0.5, 0.125, 1}).values() ==
+        Values{0, 1, 0, 0, 1, 0, 1, 0, 0, 0, 1, 0});
+}
+
+TEST_CASE("masks match the reference at any size up to the plan's", "[masks]") {
+  const MaskScene large({3, 32, 40, 48}, 200, 21);
+  const HostMaskInputs largest = large.inputs();
+  check_masks(largest);
+  for (const Dims& shape : {Dims{2, 5, 7, 13}, {1, 1, 9, 1}, {3, 32, 1, 8}, {0, 4, 4, 4}}) {
+    for (const std::int64_t slots : {0, 1, 17}) {
+      check_masks(MaskScene(shape, 30, slots).inputs(), {0.3}, &largest, 3);
+    }
+  }
+}
+
+TEST_CASE("padding, bad indices and NaN boxes give empty masks", "[masks]") {
+  MaskScene scene({2, 4, 8, 16}, 10, 6);
+  scene.indices.set(1, -1);
+  scene.indices.set(2, 10);
+  scene.boxes.set(12, std::nan(""));
+  const Array count(Type::i32, {2}, {5, 0});
+  HostMaskInputs inputs = scene.inputs();
+  inputs.count = count.view();
+  const Array masks = check_masks(inputs, {0});
+  for (std::int64_t slot = 0; slot < 12; ++slot) {
+    const Array mask(masks.view().select(0, slot / 6).select(0, slot % 6));
+    CHECK((mask == Array(Type::u8, {8, 16})) == (slot != 0 && slot != 4));
+  }
+}
+
+TEST_CASE("FP16 and channel-last inputs give the same masks", "[masks]") {
+  const MaskScene scene({2, 6, 10, 24}, 30, 5);
+  const Array pixel_major = Array(scene.prototypes.view().transpose(1, 3)).as(Type::f16);
+  const Array head = Array(scene.coefficients.view().transpose(1, 2)).as(Type::f16);
+  const Array indices = scene.indices.as(Type::i64);
+  CHECK(check_masks({pixel_major.view().transpose(1, 3), head.view().transpose(1, 2),
+                     indices.view(), scene.boxes.view()}) == check_masks(scene.inputs()));
+}
+
+TEST_CASE("masks wait for events on an out-of-order queue", "[masks]") {
+  const MaskScene scene({2, 8, 16, 16}, 30, 5);
+  cl_command_queue_properties offered = 0;
+  clGetDeviceInfo(device().info().id, CL_DEVICE_QUEUE_PROPERTIES, sizeof offered, &offered,
+                  nullptr);
+  support::Queue queue(device(), offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const MaskInputs inputs = upload(queue, scene.inputs());
+  const Tensor masks = queue.allocate(Type::u8, {2, 5, 16, 16});
+  MaskPlan plan(device(), inputs);
+  queue.fill(inputs.coefficients.data, 0);
+
+  cl_event gate = clCreateUserEvent(device().context(), nullptr);
+  cl_event written = nullptr;
+  cl_event done = nullptr;
+  REQUIRE(clEnqueueWriteBuffer(queue.get(), inputs.coefficients.data, CL_FALSE, 0,
+                               scene.coefficients.bytes().size(), scene.coefficients.data(), 1,
+                               &gate, &written) == CL_SUCCESS);
+  plan.enqueue(queue.get(), inputs, masks, {{written}, &done});
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  CHECK(clWaitForEvents(1, &done) == CL_SUCCESS);
+  CHECK(support::Queue(device()).download(masks) == Array(reference::masks(scene.inputs()).view()));
+  for (cl_event event : {gate, written, done}) clReleaseEvent(event);
+}
+
+TEST_CASE("bad arguments of masks are refused", "[masks]") {
+  support::Queue queue(device());
+  const MaskInputs good = upload(queue, MaskScene({2, 4, 8, 8}, 10, 3).inputs());
+  const auto refusal = [](const MaskInputs& inputs, const MaskOptions& options = {}) {
+    return error_of([&] { const MaskPlan plan(device(), inputs, options); });
+  };
+  CHECK_THAT(refusal(good, {1.5}), mentions("threshold"));
+  CHECK_THAT(refusal(good, {0.5, 0}), mentions("scale"));
+  MaskInputs fewer = good;
+  fewer.coefficients = good.coefficients.slice(2, 0, 3);
+  CHECK_THAT(refusal(fewer), mentions("coefficients: expected shape [2,10,4]"));
+
+  fewer.prototypes = good.prototypes.slice(1, 0, 3);
+  MaskPlan plan(device(), fewer);
+  const Tensor masks = queue.allocate(Type::u8, {2, 3, 8, 8});
+  const auto run_refusal = [&](const MaskInputs& inputs, const Tensor& output) {
+    return error_of([&] { plan.enqueue(queue.get(), inputs, output); });
+  };
+  CHECK_THAT(run_refusal(good, masks), mentions("within the plan's [2,3,8,8]"));
+  CHECK_THAT(run_refusal(fewer, masks.select(0, 0)), mentions("masks: expected shape"));
+  fewer.prototypes = fewer.prototypes.transpose(2, 3);
+  CHECK_THAT(run_refusal(fewer, masks), mentions("dense as planned"));
+}
+
+}  // namespace cldet::test

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cldet/masks.hpp"
+#include "support/array.hpp"
+#include "support/queue.hpp"
+
+namespace cldet::support {
+
+/// Random FP32 inputs for masks at the default scale. Values are multiples of 1/8, so that every
+/// sum is exact in any order and a device must match the reference on every pixel.
+struct MaskScene {
+  /// `prototype_shape` is [B,P,H,W].
+  MaskScene(const Dims& prototype_shape, std::int64_t box_count, std::int64_t slots);
+
+  [[nodiscard]] HostMaskInputs inputs() const {
+    return {prototypes.view(), coefficients.view(), indices.view(), boxes.view()};
+  }
+
+  Array prototypes, coefficients, indices, boxes;
+};
+
+MaskInputs upload(Queue& queue, const HostMaskInputs& host);
+
+}  // namespace cldet::support
