@@ -1,7 +1,14 @@
 find_package(CLI11 2.1 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/masks[.]cpp$")
 add_executable(cldet_command ${sources})
 set_target_properties(cldet_command PROPERTIES OUTPUT_NAME cldet)
 target_compile_definitions(cldet_command PRIVATE CLDET_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cldet_command PRIVATE cldet_support CLI11::CLI11)
+
+if(TARGET cldet::masks)
+  target_sources(cldet_command PRIVATE commands/masks.cpp)
+  target_compile_definitions(cldet_command PRIVATE CLDET_WITH_MASKS)
+  target_link_libraries(cldet_command PRIVATE cldet::masks)
+endif()

@@ -10,6 +10,11 @@ namespace cldet::cli {
 namespace {
 
 void declare_commands(Flags& program) {
+  add_gather_nd(program);
+  add_divide(program);
+#ifdef CLDET_WITH_MASKS
+  add_masks(program);
+#endif
   add_devices(program);
   add_selftest(program);
 }

@@ -12,6 +12,8 @@ namespace {
 
 std::vector<Check> all_checks() {
   std::vector<Check> checks;
+  add_gather_nd_checks(checks);
+  add_divide_checks(checks);
   return checks;
 }
 

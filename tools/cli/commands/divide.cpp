@@ -1,0 +1,66 @@
+#include "cldet/divide.hpp"
+
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/job.hpp"
+
+namespace cldet::cli {
+namespace {
+
+struct Arguments {
+  Job job;
+  InputFile x, y;
+  DivideOptions options;
+  std::optional<double> exponent;
+};
+
+void run(Arguments& arguments) {
+  DivideOptions& options = arguments.options;
+  if (arguments.exponent && options.form != DivideForm::power) {
+    throw Error("--exponent: expected --form power with it, got another form");
+  }
+  options.exponent = arguments.exponent.value_or(options.exponent);
+
+  Job& job = arguments.job;
+  const Array host_x = job.read_floats(arguments.x);
+  const Array host_y = job.read_floats(arguments.y);
+  const Dims shape = divide_shape(host_x.shape(), host_y.shape());
+  support::Queue& queue = job.queue();
+  const Tensor x = queue.upload(host_x);
+  const Tensor y = queue.upload(host_y);
+  DividePlan plan(job.device(), x, y, options);
+  const Tensor output = queue.allocate(options.output_type.value_or(x.type), shape);
+  plan.enqueue(queue.get(), x, y, output, job.timed());
+  job.save("output", queue.download(output));
+  job.finish("divided " + to_string(x.shape) + " by " + to_string(y.shape) + " into " +
+             to_string(output.type) + to_string(shape));
+}
+
+}  // namespace
+
+void add_divide(Flags& program) {
+  const auto arguments = std::make_shared<Arguments>();
+  DivideOptions& options = arguments->options;
+  Flags flags = program.command("divide", "Divide by a divisor that eps keeps from zero",
+                                [arguments] { run(*arguments); });
+  flags.add("--x", arguments->x, "The dividend").required();
+  flags.add("--y", arguments->y, "The divisor, broadcast with x").required();
+  flags.add("--eps", options.eps, "At least 0").required();
+  flags.choose<Guard>("--guard", options.guard, {{"max", Guard::max}, {"add", Guard::add}},
+                      "g = max(y, eps), the default, or y + eps");
+  flags.choose<EpsPolicy>("--eps-policy", options.eps_policy,
+                          {{"clamp", EpsPolicy::clamp}, {"exact", EpsPolicy::exact}},
+                          "Raise eps to the smallest normal value of y's type (default), or not");
+  flags.choose<DivideForm>(
+      "--form", options.form,
+      {{"plain", DivideForm::plain}, {"sqrt", DivideForm::sqrt}, {"power", DivideForm::power}},
+      "x / g (default), x / sqrt(g) or x * g^exponent");
+  flags.add("--exponent", arguments->exponent, "Of --form power: below 0, by default -1");
+  flags.add("--saturate", options.saturate, "Give the largest finite value in place of infinity");
+  flags.choose<Type>("--output-type", options.output_type, {{"f16", Type::f16}, {"f32", Type::f32}},
+                     "By default, x's type");
+  arguments->job.declare(flags);
+}
+
+}  // namespace cldet::cli
