@@ -2,9 +2,16 @@ find_package(benchmark REQUIRED)
 
 # Each operation's benchmarks register themselves through a Suite, see harness.hpp.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/clblast/[^/]*$")
 add_executable(cldet_bench ${sources})
 target_include_directories(cldet_bench PRIVATE .)
 target_link_libraries(cldet_bench PRIVATE cldet_support benchmark::benchmark)
+
+if(TARGET cldet::masks)
+  find_package(CLBlast CONFIG REQUIRED)
+  target_sources(cldet_bench PRIVATE clblast/masks.cpp clblast/unfused.cpp)
+  target_link_libraries(cldet_bench PRIVATE cldet::masks clblast)
+endif()
 
 # The baseline deserves the vector unit.
 include(CheckSourceRuns)
