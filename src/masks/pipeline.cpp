@@ -198,10 +198,12 @@ void Pipeline::enqueue(cl_command_queue queue, const MaskInputs& inputs, const T
   const Tensor logits = dense_at(scratch, regions_.logits, masks.shape);
   for (std::int64_t image = 0; image < images; ++image) {
     fence(queue);
+    cl::Event event;
     gemm_.enqueue(
         queue,
         {coefficients.select(0, image), matrix_of(prototypes, image), matrix_of(logits, image)},
-        scratch, nullptr);
+        scratch, options.profile != nullptr ? &event() : nullptr);
+    launcher.record("gemm", event());
   }
   fence(queue);
   crop(launcher, inputs, logits, masks);

@@ -57,10 +57,13 @@ void Launcher::enqueue(const Kernel& kernel, Groups groups) {
         "launch ", kernel.name);
   launched_ = true;
   last_ = std::move(event);
-  if (options_.profile != nullptr) {
-    clRetainEvent(last_());
-    options_.profile->launches_.push_back({kernel.name, {last_(), clReleaseEvent}});
-  }
+  record(kernel.name, last_());
+}
+
+void Launcher::record(const char* name, cl_event event) const {
+  if (options_.profile == nullptr) return;
+  clRetainEvent(event);
+  options_.profile->launches_.push_back({name, {event, clReleaseEvent}});
 }
 
 void Launcher::finish() {

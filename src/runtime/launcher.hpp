@@ -32,6 +32,9 @@ class Launcher {
     enqueue(kernel, groups);
   }
 
+  /// Adds a kernel to the run's profile, if there is one. For those that another library launches.
+  void record(const char* name, cl_event event) const;
+
   /// Hands out the run's event, if one was asked for, also when nothing was launched.
   void finish();
 
