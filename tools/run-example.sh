@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds the library and the command in build/release, and runs
-# multiclass NMS on a small example.
+# multiclass NMS on a detector's output for one photo.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source tools/packages.sh
@@ -8,9 +8,11 @@ source tools/packages.sh
 # shellcheck disable=SC2119
 set_up_machine
 cmake --preset release --log-level=WARNING
-cmake --build --preset release --parallel "$(nproc)" --target cldet_quickstart cldet_command
+cmake --build --preset release --parallel "$(nproc)" --target cldet_command
+
+data=tools/examples/data
+example=(build/release/bin/cldet multiclass-nms --boxes "$data/boxes.npy"
+  --scores "$data/scores.npy" --iou 0.45 --score 0.25 --max-total 300 --out build/example)
 echo
-echo "Running tools/examples/quickstart.cpp:"
-build/release/bin/cldet_quickstart
-echo
-echo "For your own .npy tensors, see: build/release/bin/cldet --help"
+echo "\$ ${example[*]}"
+"${example[@]}"

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source tools/packages.sh
 
-set_up_machine catch2 libbenchmark-dev libclblast-dev
+set_up_machine catch2 libbenchmark-dev libclblast-dev python3-numpy python3-pytest
 cmake --preset dev --log-level=WARNING
 cmake --build --preset dev --parallel "$(nproc)"
 ctest --preset dev --parallel "$(nproc)" "$@"
