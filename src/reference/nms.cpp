@@ -4,8 +4,12 @@
 #include <algorithm>
 #include <map>
 
+#include "nms/each_input.hpp"
+#include "nms/validate.hpp"
 #include "reference/nms_image.hpp"
 #include "reference/nms_methods.hpp"
+#include "runtime/check.hpp"
+#include "runtime/views.hpp"
 
 namespace cldet::reference {
 namespace {
@@ -82,6 +86,12 @@ void put_in_output_order(Candidates& detections, const NmsOptions& options) {
 }  // namespace
 
 NmsResult nms(const HostNmsInputs& inputs, const NmsOptions& options) {
+  engine::check_problem(inputs, options);
+  for (const auto& [name, view] : engine::each_input(inputs)) {
+    runtime::require(view == nullptr || view->data != nullptr || runtime::extent(*view) == 0, name,
+                     ": expected memory, got null");
+  }
+
   const Rules& rules = engine::rules_of(options.rules);
   NmsOptions settled = options;
   if (rules.static_class_slots && options.max_per_class == 0) settled.max_per_class = no_limit;
