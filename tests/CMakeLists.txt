@@ -8,7 +8,8 @@ target_include_directories(cldet_tests PRIVATE .)
 target_compile_definitions(cldet_tests PRIVATE CLDET_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # Test code is slow to optimise, and the time of a run is spent elsewhere.
 target_compile_options(cldet_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
-target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2WithMain Threads::Threads)
+target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2WithMain Threads::Threads
+                                          ${CMAKE_DL_LIBS})
 
 if(TARGET cldet::masks)
   target_sources(cldet_tests PRIVATE masks/masks_test.cpp)

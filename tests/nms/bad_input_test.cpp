@@ -1,0 +1,170 @@
+// Bad input is refused with one line that names it, before anything is launched.
+#include "harness/spy.hpp"
+#include "nms/problem.hpp"
+
+namespace cldet::test {
+namespace {
+
+using Change = std::function<void(HostNmsInputs&, NmsOptions&)>;
+
+HostTensor zeros(const Dims& shape, Type type = Type::f32) {
+  static const std::vector<double> memory(1024);
+  return {memory.data(), type, shape};
+}
+
+/// Changes a sound problem of 2 images, 3 classes and 10 boxes. The library and the reference must
+/// both refuse it, naming `argument`.
+void check_refused(const std::string& argument, const Change& change) {
+  HostNmsInputs inputs{zeros({2, 10, 4}), zeros({2, 3, 10})};
+  NmsOptions options;
+  change(inputs, options);
+  Spy spy;
+  const std::string message = error_of([&] { nms(device(), inputs, options); });
+  CHECK_THAT(message, mentions(argument) && mentions("expected") && !mentions("\n"));
+  CHECK(spy.calls.count("clEnqueueNDRangeKernel") == 0);
+  CHECK(error_of([&] { reference::nms(inputs, options); }) == message);
+}
+
+#define REFUSED(argument, ...)                                                     \
+  {                                                                                \
+    INFO(#__VA_ARGS__);                                                            \
+    check_refused(argument, [&]([[maybe_unused]] HostNmsInputs& in,                \
+                                [[maybe_unused]] NmsOptions& o) { __VA_ARGS__; }); \
+  }
+
+void make_batched(HostNmsInputs& in) {
+  in.scores = zeros({2, 10});
+  in.classes = zeros({2, 10}, Type::i32);
+}
+
+TEST_CASE("inputs of the wrong shape or type are refused", "[nms][quick]"){
+    REFUSED("boxes", in.boxes = zeros({10, 4})) REFUSED("boxes", in.boxes = zeros({2, 10, 5}))
+        REFUSED("boxes", in.boxes = zeros({2, 10, 2, 4})) REFUSED(
+            "boxes", in.boxes.type = Type::f64) REFUSED("boxes", in.boxes.strides[1] = -4)
+            REFUSED("boxes", in.boxes.strides = {4, 1}) REFUSED("boxes", in.boxes.data = nullptr)
+                REFUSED("boxes", o.box_format = BoxFormat::rotated) REFUSED(
+                    "scores", in.scores = zeros({2, 10, 3})) REFUSED("scores",
+                                                                     in.scores = zeros({1, 3, 10}))
+                    REFUSED("scores", in.scores = zeros({10})) REFUSED(
+                        "scores", in.scores.type = Type::i32) REFUSED("scores",
+                                                                      in.scores.offset = -1)
+                        REFUSED("classes", in.classes = zeros({2, 10}, Type::i32)) REFUSED(
+                            "classes", make_batched(in), in.classes = zeros({2, 9}, Type::i32))
+                            REFUSED("classes", make_batched(in), in.classes->type = Type::f64)
+                                REFUSED("valid_boxes", in.valid_boxes = zeros({3}, Type::i32))
+                                    REFUSED("valid_boxes", in.valid_boxes = zeros({2}))
+                                        REFUSED("class_thresholds",
+                                                in.class_thresholds = zeros({2}))
+                                            REFUSED("objectness", in.objectness = zeros({2, 9}))
+                                                REFUSED("objectness",
+                                                        in.objectness = zeros({2, 10}, Type::f16))
+                                                    REFUSED("anchors", in.anchors = zeros({9, 4}))
+                                                        REFUSED("image_sizes",
+                                                                in.image_sizes = zeros({2, 3}))
+                                                            REFUSED("letterbox",
+                                                                    in.letterbox = zeros({2, 4}))
+                                                                REFUSED("records",
+                                                                        in.records = zeros({2, 9,
+                                                                                            6}))}
+
+TEST_CASE("options out of range are refused", "[nms][quick]") {
+  for (const double outside : {nan, -.01, 1.01, inf}) {
+    REFUSED("iou_threshold", o.iou_threshold = outside)
+    REFUSED("eta", o.eta = outside)
+  }
+  for (const double sigma : {nan, 0.0, -1.0}) {
+    REFUSED("sigma", o.method = Method::soft_gaussian, o.sigma = sigma)
+  }
+  REFUSED("score_threshold", o.score_threshold = nan)
+  REFUSED("decayed_threshold", o.method = Method::soft_linear, o.decayed_threshold = nan)
+  REFUSED("max_total", o.max_total = -1)
+  REFUSED("max_per_class", o.max_per_class = -1)
+  REFUSED("max_candidates", o.max_candidates = -1)
+  REFUSED("max_candidates_per_class", o.max_candidates_per_class = -1)
+}
+
+TEST_CASE("options that do not go together are refused", "[nms][quick]") {
+  const auto rotate = [](HostNmsInputs& in, NmsOptions& o) {
+    in.boxes = zeros({2, 10, 5});
+    o.box_format = BoxFormat::rotated;
+  };
+  REFUSED("max_candidates", o.max_candidates = o.max_candidates_per_class = 5)
+  REFUSED("max_candidates_per_class", make_batched(in), o.max_candidates_per_class = 5)
+  REFUSED("max_candidates_per_class", o.class_mode = ClassMode::agnostic,
+          o.max_candidates_per_class = 5)
+  REFUSED("max_candidates", o.max_candidates = 5, o.eta = .9)
+  REFUSED("max_candidates", o.max_candidates = 5, o.method = Method::matrix_linear)
+  REFUSED("max_per_class", make_batched(in), o.max_per_class = 5, o.method = Method::soft_linear)
+  REFUSED("eta", o.eta = .9, o.method = Method::soft_linear)
+  REFUSED("class", make_batched(in), in.class_thresholds = zeros({1}))
+  REFUSED("rotated", rotate(in, o), o.plus_one = true)
+  REFUSED("rotated", rotate(in, o), o.class_mode = ClassMode::offset)
+  REFUSED("rotated", rotate(in, o), o.output_format = BoxFormat::corner)
+  REFUSED("rotated", rotate(in, o), in.letterbox = zeros({2, 6}))
+  REFUSED("rotated", o.output_format = BoxFormat::rotated)
+}
+
+TEST_CASE("sizes past the limits are refused at once", "[nms][quick]") {
+  const auto [images, classes, boxes] =
+      GENERATE(table<std::int64_t, std::int64_t, std::int64_t>({{1, 1, (1 << 26) + 1},
+                                                                {1, 65536, 1},
+                                                                {65536, 1, 1},
+                                                                {1, 1025, (1 << 20) + 1},
+                                                                {65535, 1, 40000},
+                                                                {1, 1, no_limit}}));
+  CAPTURE(images, classes, boxes);
+  const NmsInputs repeated{{nullptr, Type::f32, {images, boxes, 4}, {0, 0, 1}},
+                           {nullptr, Type::f32, {images, classes, boxes}, {0, 0, 0}}};
+  CHECK_THAT(error_of([&] { NmsPlan(device(), repeated, {}, Scratch::caller); }),
+             mentions("expected"));
+}
+
+TEST_CASE("a run that does not fit its plan is refused, and the plan stays usable", "[nms]") {
+  const Problem problem = one_image(apart(4), Table(2, Values(4, .5)));
+  NmsPlan plan = plan_for(problem);
+  support::Queue queue(device());
+  const NmsInputs sound_inputs = support::upload(queue, problem.inputs);
+  const NmsOutputs sound_outputs = support::allocate_outputs(queue, sound_inputs, 8);
+  cl_mem scratch = queue.allocate(plan.scratch_bytes());
+  const auto tensor = [&](const Dims& shape, Type type = Type::f32) {
+    return queue.allocate(type, shape);
+  };
+
+  NmsInputs in = sound_inputs;
+  NmsOutputs out = sound_outputs;
+  EnqueueOptions how{{}, nullptr, scratch};
+  const auto refused = [&](const std::string& argument) {
+    Spy spy;
+    CHECK_THAT(error_of([&] { plan.enqueue(queue.get(), in, out, how); }),
+               mentions(argument) && mentions("expected"));
+    CHECK(spy.calls.count("clEnqueueNDRangeKernel") == 0);
+    in = sound_inputs;
+    out = sound_outputs;
+    how = {{}, nullptr, scratch};
+  };
+  in = {tensor({1, 5, 4}), tensor({1, 2, 5})}, refused("5");
+  in = {tensor({2, 4, 4}), tensor({2, 2, 4})}, refused("2");
+  in.scores = tensor({1, 3, 4}), refused("scores");
+  in.scores.type = Type::f16, refused("scores");
+  in.scores.offset = 1, refused("scores: expected a buffer of at least 36 bytes, got 32");
+  in.boxes.data = nullptr, refused("boxes");
+  in.valid_boxes = tensor({1}, Type::i32), refused("valid_boxes");
+  out.count = tensor({2}, Type::i32), refused("count");
+  out.indices = tensor({1, 7}, Type::i32), refused("indices");
+  out.indices->strides = {0, 0}, refused("indices");
+  out.classes = tensor({1, 8}), refused("classes");
+  out.boxes->offset = 1, refused("boxes");
+  out.rows = tensor({1, 8, 2}, Type::i64), refused("rows");
+  out.records = tensor({1, 8, 6}), refused("records");
+  how.scratch = nullptr, refused("scratch");
+  how.scratch = queue.allocate(plan.scratch_bytes() - 1), refused("scratch");
+  how.wait = {nullptr}, refused("wait");
+  CHECK_THAT(error_of([&] { plan.enqueue(nullptr, in, out, how); }), mentions("queue"));
+  CHECK_THAT(error_of([&] { plan.set_thresholds(2, .9); }), mentions("iou_threshold"));
+  CHECK_THAT(error_of([&] { plan.set_thresholds(0, nan); }), mentions("score_threshold"));
+
+  run_checked(device(), plan, problem, problem.expected());
+}
+
+}  // namespace
+}  // namespace cldet::test

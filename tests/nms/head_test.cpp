@@ -1,0 +1,123 @@
+// Raw heads: layouts, objectness, logits, quantization, anchors and the letterbox.
+#include <cmath>
+
+#include "nms/problem.hpp"
+
+namespace cldet::test {
+namespace {
+
+TEST_CASE("a YOLOv8 head is read in place, past its extra channels", "[nms]") {
+  const Array head(Type::f32, {1, 7, 3}, {10,  11,  50,   // cx
+                                          10,  10,  50,   // cy
+                                          10,  10,  4,    // width
+                                          10,  10,  8,    // height
+                                          .75, .5,  .25,  // class 0
+                                          .25, .25, .5,   // class 1
+                                          9,   9,   9});
+  Problem problem{head_inputs(head.view(), HeadLayout::yolov8, 1), head_options()};
+  CHECK(kept_pairs(problem) == "0:0 1:2");
+  CHECK(box_of(detections(problem).at(1)) == Values{48, 46, 52, 54});
+  problem.options.best_class_only = false;
+  CHECK(kept_pairs(problem) == "0:0 1:2 0:2 1:0");
+}
+
+TEST_CASE("a YOLOv5 head multiplies objectness and class score", "[nms]") {
+  const Array head(Type::f32, {1, 2, 7}, {10, 10, 4, 4, .25, 1, .5, 50, 50, 4, 4, .75, .25, .5});
+  Problem problem{head_inputs(head.view(), HeadLayout::yolov5), head_options()};
+  CHECK(kept_pairs(problem) == "1:1 0:0");
+  CHECK(kept_scores(problem) == Values{.375, .25});
+}
+
+TEST_CASE("a head without room for a class is refused", "[nms][quick]") {
+  const auto error = [](const Dims& shape, HeadLayout layout, std::int64_t extra) {
+    return error_of([&] { head_inputs(Tensor(nullptr, Type::f32, shape), layout, extra); });
+  };
+  CHECK_THAT(error({84, 100}, HeadLayout::yolov8, 0), mentions("head: expected shape [B,4+C+E,N]"));
+  CHECK_THAT(error({1, 100, 5}, HeadLayout::yolov5, 0), mentions("at least one class"));
+  CHECK_THAT(error({1, 36, 100}, HeadLayout::yolov8, 32), mentions("at least one class"));
+  CHECK_THAT(error({1, 36, 100}, HeadLayout::yolov8, -1), mentions("E = -1"));
+}
+
+TEST_CASE("logits keep their order where the sigmoid is flat", "[nms]") {
+  Problem problem = one_image(apart(5), {{30, 40, 0, std::log(3.0), -200}});
+  problem.options.logits = true;
+  problem.tolerance = 1e-5;
+  CHECK(kept(problem) == Ints{1, 0, 3, 2, 4});
+  problem.options.score_threshold = .5;
+  CHECK_THAT(kept_scores(problem), close_to({1, 1, .75}));
+  problem.options.score_threshold = 0;
+  CHECK(kept(problem).size() == 5);
+  problem.options.score_threshold = 1;
+  CHECK(kept(problem).empty());
+}
+
+TEST_CASE("a quantized head of logits and anchor deltas is decoded", "[nms][quick]") {
+  Problem problem;
+  NmsOptions& options = problem.options;
+  problem.inputs = {problem.hold({Type::i8, {1, 2, 4}, {7, -13, -3, 2, -3, -3, 127, -3}}),
+                    problem.hold({Type::u8, {1, 2}, {128, 130}})};
+  problem.inputs.objectness = problem.hold({Type::u8, {1, 2}, {128, 126}});
+  problem.inputs.anchors = problem.hold({Type::f32, {2, 4}, {0, 0, 10, 20, 100, 100, 110, 110}});
+  options.box_format = BoxFormat::center;
+  options.logits = true;
+  options.box_quantization = {.5F, -3};
+  options.score_quantization = {std::log(3.0F) / 2, 128};
+  options.anchor_coding.variances = {.1F, .1F, .2F, .4F * std::log(2.0F)};
+  options.anchor_coding.max_log_scale = std::log(4.0F);
+  problem.tolerance = 1e-5;
+
+  CHECK_THAT(kept_scores(problem), close_to({.5 * .5, .75 * .25}));
+  const auto found = detections(problem);
+  CHECK_THAT(box_of(found.at(0)), close_to({5, -20, 15, 20}));
+  CHECK_THAT(box_of(found.at(1)), close_to({85, 100, 125, 110}));
+
+  options.box_format = BoxFormat::corner;
+  options.anchor_coding = {BoxFormat::center, {1, 1, 2, 2}};
+  CHECK(box_of(detections(problem).at(0)) == Values{0, -15, 5, 15});
+}
+
+TEST_CASE("the letterbox is undone after suppression", "[nms]") {
+  Problem problem = one_image({{20, 0, 60, 140}, {20, 40, 60, 80}});
+  problem.inputs.letterbox = problem.hold({Type::f32, {1, 6}, {2, .5, 10, 40, 100, 80}});
+  problem.tolerance = 1e-6;
+  const auto found = detections(problem);
+  REQUIRE(found.size() == 2);
+  CHECK(box_of(found[0]) == Values{5, 0, 25, 80});
+  CHECK(box_of(found[1]) == Values{5, 0, 25, 80});
+}
+
+TEST_CASE("a head rebuilt from real tensors gives what its decoded form gives", "[nms][data]") {
+  const auto corners = real_data("coco_yolox/boxes.npy");
+  const auto scores = real_data("coco_yolox/scores.npy");
+  if (!corners || !scores) return;
+  const std::int64_t count = corners->shape()[1];
+  Array head(Type::f16, {1, 84, count});
+  Array decoded(Type::f32, {1, count, 4});
+  std::copy_n(scores->data<std::uint16_t>(), 80 * count, head.data<std::uint16_t>() + 4 * count);
+  for (std::int64_t box = 0; box < count; ++box) {
+    for (int axis = 0; axis < 2; ++axis) {
+      const std::int64_t low = box * 4 + axis;
+      const std::int64_t centre = axis * count + box;
+      const std::int64_t size = centre + 2 * count;
+      head.set(centre, (corners->get(low) + corners->get(low + 2)) / 2);
+      head.set(size, corners->get(low + 2) - corners->get(low));
+      decoded.set(low, head.get(centre) - head.get(size) / 2);
+      decoded.set(low + 2, head.get(centre) + head.get(size) / 2);
+    }
+  }
+
+  Problem raw{head_inputs(head.view(), HeadLayout::yolov8), head_options()};
+  Problem plain{{decoded.view(), scores->view().slice(0, 0, 1)}, {}};
+  raw.options.best_class_only = plain.options.best_class_only = GENERATE(false, true);
+  raw.options.score_threshold = plain.options.score_threshold = .25;
+  raw.options.iou_threshold = plain.options.iou_threshold = .45;
+  raw.options.max_total = plain.options.max_total = 300;
+  const auto from_head = run_checked(raw, GENERATE(std::string(), gpu_shaped));
+  const auto from_plain = run_checked(plain);
+  CHECK(from_head.count->get(0) > 30);
+  CHECK(*from_head.rows == *from_plain.rows);
+  CHECK(*from_head.boxes == from_plain.boxes->as(Type::f16));
+}
+
+}  // namespace
+}  // namespace cldet::test

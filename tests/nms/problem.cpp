@@ -1,0 +1,145 @@
+#include "nms/problem.hpp"
+
+#include <array>
+
+#include "support/nms_check.hpp"
+
+namespace cldet::test {
+namespace {
+
+Array array_of(const Table& table, std::int64_t columns, Type type) {
+  Values flat;
+  for (const Values& row : table) flat.insert(flat.end(), row.begin(), row.end());
+  return {type, {1, static_cast<std::int64_t>(table.size()), columns}, flat};
+}
+
+}  // namespace
+
+HostTensor Problem::hold(Array array) {
+  return held.emplace_back(std::make_shared<Array>(std::move(array)))->view();
+}
+
+void Problem::set_classes(const Values& ids) {
+  inputs.scores = inputs.scores.select(1, 0);
+  inputs.classes = hold({Type::i32, inputs.scores.shape, ids});
+}
+
+Problem one_image(const Table& boxes, Table scores, Type type) {
+  const auto count = static_cast<std::int64_t>(boxes.size());
+  if (scores.empty()) {
+    Values& falling = scores.emplace_back();
+    for (int box = 0; box < count; ++box) falling.push_back((9 - box) / 10.0);
+  }
+  const bool rotated = count > 0 && boxes[0].size() == 5;
+  Problem problem;
+  problem.inputs = {problem.hold(array_of(boxes, rotated ? 5 : 4, type)),
+                    problem.hold(array_of(scores, count, type))};
+  if (rotated) problem.options.box_format = BoxFormat::rotated;
+  return problem;
+}
+
+Table apart(int count) {
+  Table boxes(count);
+  for (int i = 0; i < count; ++i) boxes[i] = {4.0 * i, 0, 4.0 * i + 3, 3};
+  return boxes;
+}
+
+const std::vector<std::string>& every_algorithm() {
+  static const auto tunings = [] {
+    std::vector<std::string> all = {"", "algorithm=1", "algorithm=2"};
+    if (device().info().is_gpu) all.emplace_back("algorithm=3");
+    for (const char* number : {"0", "1", "2", "3"}) {
+      all.push_back(gpu_shaped + ",algorithm=" + number);
+    }
+    return all;
+  }();
+  return tunings;
+}
+
+NmsOutputs guarded_outputs(Guarded& guarded, const NmsInputs& inputs, std::int64_t slots,
+                           std::int64_t offset, std::int64_t step) {
+  const auto output = [&](Type type, const Dims& shape) {
+    return guarded.output(type, shape, offset, step);
+  };
+  const auto type_for = [](const Tensor& in) { return in.type == Type::f16 ? in.type : Type::f32; };
+  const std::int64_t images = inputs.boxes.shape[0];
+  const std::int64_t values = inputs.boxes.shape[inputs.boxes.shape.size() - 1];
+  NmsOutputs outputs{output(Type::i32, {images}),
+                     output(Type::i32, {images, slots}),
+                     output(Type::i32, {images, slots}),
+                     output(type_for(inputs.scores), {images, slots}),
+                     output(type_for(inputs.boxes), {images, slots, values}),
+                     output(Type::i64, {images, slots, 3}),
+                     output(Type::i32, {1})};
+  if (const auto& records = inputs.records) {
+    outputs.records = output(records->type, {images, slots, records->shape[2]});
+  }
+  return outputs;
+}
+
+support::NmsArrays run_checked(const Device& on, NmsPlan& plan, const Problem& problem,
+                               const reference::NmsResult& expected) {
+  support::Queue queue(on);
+  // Stale counters may be large, small or negative.
+  const std::array<unsigned char, 3> dirt = {0xA5, 0xFF, 0x01};
+  Guarded guarded(queue, dirt.at(problem.inputs.boxes.shape[1] % 3));
+  const NmsInputs inputs = support::upload(queue, problem.inputs);
+  const NmsOutputs outputs = guarded_outputs(guarded, inputs, plan.slots());
+  EnqueueOptions options;
+  options.scratch = guarded.scratch(plan.scratch_bytes());
+  plan.enqueue(queue.get(), inputs, outputs, options);
+
+  support::NmsArrays arrays = support::download(queue, outputs);
+  CHECK(guarded.intact());
+  CHECK(support::first_difference(arrays, expected, problem.inputs, problem.options,
+                                  problem.tolerance) == std::string());
+  return arrays;
+}
+
+NmsPlan plan_for(const Problem& problem, const Device& on) {
+  support::Queue queue(on);
+  return {on, support::upload(queue, problem.inputs), problem.options, Scratch::caller};
+}
+
+support::NmsArrays run_checked(const Problem& problem, const std::string& tuning) {
+  CAPTURE(tuning);
+  NmsPlan plan = plan_for(problem, device(tuning));
+  return run_checked(device(tuning), plan, problem, problem.expected());
+}
+
+std::vector<Detection> detections(const Problem& problem) {
+  const reference::NmsResult expected = problem.expected();
+  for (const std::string& tuning : every_algorithm()) {
+    CAPTURE(tuning);
+    NmsPlan plan = plan_for(problem, device(tuning));
+    run_checked(device(tuning), plan, problem, expected);
+  }
+  return expected.detections;
+}
+
+Ints kept(const Problem& problem) {
+  Ints indices;
+  for (const Detection& found : detections(problem)) indices.push_back(found.index);
+  return indices;
+}
+
+std::string kept_pairs(const Problem& problem) {
+  std::string text;
+  for (const Detection& found : detections(problem)) {
+    if (!text.empty()) text += ' ';
+    text += std::to_string(found.class_id) + ':' + std::to_string(found.index);
+  }
+  return text;
+}
+
+Values kept_scores(const Problem& problem) {
+  Values scores;
+  for (const Detection& found : detections(problem)) scores.push_back(found.score);
+  return scores;
+}
+
+Values box_of(const Detection& detection) {
+  return {detection.box.begin(), detection.box.end()};
+}
+
+}  // namespace cldet::test

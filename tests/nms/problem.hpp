@@ -1,0 +1,87 @@
+// An NMS problem that owns its arrays, and ways to run it and check it.
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cldet/reference/nms.hpp"
+#include "harness/guarded.hpp"
+#include "harness/test.hpp"
+#include "support/nms_buffers.hpp"
+
+namespace cldet::test {
+
+using support::Array;
+using Values = std::vector<double>;
+using Table = std::vector<Values>;
+using Ints = std::vector<int>;
+
+inline constexpr double inf = std::numeric_limits<double>::infinity();
+inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double pi = 3.14159265358979323846;
+
+struct Problem {
+  HostNmsInputs inputs;
+  NmsOptions options;
+
+  /// For scores and boxes that pass through exp or a division.
+  double tolerance = 0;
+
+  /// A view of `array`, which then lives as long as this problem or a copy of it.
+  HostTensor hold(Array array);
+
+  /// Gives each box of the one class an id instead.
+  void set_classes(const Values& ids);
+
+  [[nodiscard]] reference::NmsResult expected() const { return reference::nms(inputs, options); }
+
+  std::vector<std::shared_ptr<Array>> held{};
+};
+
+/// One image: a row for each box, and a row of scores for each class. Without scores there is one
+/// class, scoring 0.9, 0.8 and so on.
+Problem one_image(const Table& boxes, Table scores = {}, Type type = Type::f32);
+
+/// `count` boxes that do not touch.
+Table apart(int count);
+
+/// Tunings for the plan's own choice and for each algorithm, in the device's shape and a GPU's.
+const std::vector<std::string>& every_algorithm();
+
+/// Dirty, guarded buffers for every output. `offset` and `step` are those of `Guarded::output`.
+NmsOutputs guarded_outputs(Guarded& guarded, const NmsInputs& inputs, std::int64_t slots,
+                           std::int64_t offset = 16, std::int64_t step = 1);
+
+/// Runs a plan made with `Scratch::caller` on dirty memory. Checks the guards, and every slot of
+/// every output against the reference.
+support::NmsArrays run_checked(const Device& on, NmsPlan& plan, const Problem& problem,
+                               const reference::NmsResult& expected);
+
+/// A plan for `run_checked`.
+NmsPlan plan_for(const Problem& problem, const Device& on = device());
+
+/// Plans, and runs checked.
+support::NmsArrays run_checked(const Problem& problem, const std::string& tuning = "");
+
+/// The reference's detections, after checking that every algorithm gives the same.
+std::vector<Detection> detections(const Problem& problem);
+
+/// Their boxes' indices.
+Ints kept(const Problem& problem);
+
+/// Their classes and indices, as "class:index class:index".
+std::string kept_pairs(const Problem& problem);
+
+/// Their scores.
+Values kept_scores(const Problem& problem);
+
+Values box_of(const Detection& detection);
+
+/// A matcher for values that differ by rounding only.
+inline auto close_to(const Values& expected) {
+  return Catch::Matchers::Approx(expected).epsilon(1e-5);
+}
+
+}  // namespace cldet::test

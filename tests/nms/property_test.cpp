@@ -1,0 +1,142 @@
+// Seeded problems against the reference, with every algorithm.
+#include <cstdlib>
+
+#include "nms/random_inputs.hpp"
+#include "nms/random_problem.hpp"
+
+namespace cldet::test {
+namespace {
+
+constexpr std::initializer_list<Method> decaying_methods = {
+    Method::soft_linear, Method::soft_gaussian, Method::matrix_linear, Method::matrix_gaussian};
+
+/// `repeats` problems for each number of boxes. `CLDET_SEED` chooses other ones.
+void check_random(Recipe recipe, const Ints& sizes, int repeats) {
+  const char* variable = std::getenv("CLDET_SEED");
+  const std::uint64_t series = variable != nullptr ? std::stoull(variable) : 0;
+  std::size_t found = 0;
+  for (const int boxes : sizes) {
+    recipe.boxes = boxes;
+    for (int i = 0; i < repeats; ++i) {
+      const std::uint64_t seed = (series * 10000 + boxes) * 100 + i;
+      const Problem problem = random_problem(seed, recipe);
+      INFO("seed " << seed << ": " << describe(problem));
+      found += detections(problem).size();
+    }
+  }
+  CHECK(found > 0);
+}
+
+Ints around(const Ints& edges) {
+  Ints sizes;
+  for (const int edge : edges) sizes.insert(sizes.end(), {edge - 1, edge, edge + 1});
+  return sizes;
+}
+
+TEST_CASE("random small problems", "[nms]") {
+  Recipe recipe;
+  recipe.class_ids = GENERATE(false, true);
+  check_random(recipe, around({1, 4, 8, 32, 64, 128, 256}), 12);
+}
+
+TEST_CASE("random large problems", "[nms]") {
+  Recipe recipe;
+  recipe.class_ids = GENERATE(false, true);
+  check_random(recipe, around({512, 1024, 2048, 4096, 8192}), 2);
+}
+
+TEST_CASE("random problems in FP16", "[nms]") {
+  Recipe recipe;
+  recipe.box_type = GENERATE(Type::f16, Type::f32);
+  recipe.score_type = Type::f16;
+  check_random(recipe, {1, 7, 8, 9, 63, 200, 264, 1031}, 6);
+}
+
+TEST_CASE("random heads with objectness", "[nms]") {
+  Recipe recipe;
+  recipe.objectness = true;
+  check_random(recipe, {1, 33, 200, 600}, 8);
+}
+
+TEST_CASE("random heads of logits", "[nms]") {
+  Recipe recipe;
+  recipe.logits = true;
+  check_random(recipe, {1, 33, 200, 600}, 8);
+}
+
+TEST_CASE("random quantized heads with anchors", "[nms]") {
+  Recipe recipe{0, Type::i8, Type::u8};
+  recipe.objectness = recipe.logits = recipe.anchors = true;
+  check_random(recipe, {1, 33, 100, 300}, 8);
+}
+
+TEST_CASE("random rotated boxes", "[nms]") {
+  Recipe recipe;
+  recipe.rotated = true;
+  check_random(recipe, {1, 33, 65, 300}, 8);
+}
+
+TEST_CASE("random soft and matrix problems", "[nms]") {
+  Recipe recipe;
+  recipe.class_ids = GENERATE(false, true);
+  recipe.method = GENERATE(values(decaying_methods));
+  check_random(recipe, {1, 2, 31, 64, 65, 257}, 3);
+}
+
+TEST_CASE("random problems with any of the features that kernels are compiled for", "[nms][slow]") {
+  const int variant = GENERATE(range(0, 16));
+  CAPTURE(variant);
+  Random random(variant);
+  Recipe recipe;
+  recipe.rotated = variant % 4 == 0;
+  recipe.box_type = recipe.rotated ? pick(random, {Type::f16, Type::f32})
+                                   : pick(random, {Type::f16, Type::f32, Type::i8, Type::u8});
+  recipe.score_type = pick(random, {Type::f16, Type::f32, Type::i8, Type::u8});
+  recipe.class_ids = random.below(2) == 0;
+  recipe.objectness = random.below(2) == 0;
+  recipe.logits = random.below(2) == 0;
+  recipe.anchors = !recipe.rotated && recipe.box_type != Type::u8 && random.below(2) == 0;
+  check_random(recipe, {1, 33, 64, 300}, 8);
+  recipe.method = pick(random, decaying_methods);
+  check_random(recipe, {40}, 6);
+}
+
+TEST_CASE("every kind of box with every kind of score", "[nms]") {
+  const int boxes = GENERATE(range(0, box_kinds));
+  const int scores = GENERATE(range(0, score_kinds));
+  CAPTURE(boxes, scores);
+  Random random(boxes * score_kinds + scores);
+  Problem problem;
+  problem.inputs = {
+      problem.hold(random_boxes(random, static_cast<Boxes>(boxes), Type::f32, {1, 700, 4})),
+      problem.hold(random_scores(random, static_cast<Scores>(scores), Type::f32, {1, 700}))};
+  problem.options.iou_threshold = pick(random, {.5, .5, .05, 0.0, .7});
+  CHECK(!kept(problem).empty());
+}
+
+TEST_CASE("an IoU within one step of the threshold is decided as IEEE division would", "[nms]") {
+  // Each image is one pair of boxes whose widths are in the ratio of the threshold, but for
+  // rounding.
+  constexpr std::int64_t pairs = 2000;
+  const double threshold = GENERATE(.3, .45, .5, .7);
+  Random random(7);
+  Values boxes;
+  for (int pair = 0; pair < pairs; ++pair) {
+    const double scale = std::pow(10, random.uniform(-10, 10));
+    const double width = random.uniform(1, 500) * scale;
+    const double height = random.uniform(1, 500) * scale;
+    boxes.insert(boxes.end(), {0, 0, width, height, 0, 0, width * threshold, height});
+  }
+  Problem problem;
+  problem.inputs = {problem.hold({Type::f32, {pairs, 2, 4}, boxes}),
+                    problem.hold({Type::f32, {2}, {.9, .8}}).expand(0, pairs)};
+  problem.options.iou_threshold = threshold;
+  problem.options.rules = GENERATE(Peer::onnx, Peer::torchvision, Peer::tensorrt, Peer::glow);
+  CAPTURE(threshold, problem.options.rules);
+  const auto total = run_checked(problem, GENERATE(std::string(), gpu_shaped)).total->get(0);
+  CHECK(total > pairs);
+  CHECK(total < 2 * pairs);
+}
+
+}  // namespace
+}  // namespace cldet::test

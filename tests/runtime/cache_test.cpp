@@ -1,0 +1,108 @@
+// Compiled kernels, in memory and on disk.
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <random>
+
+#include "harness/spy.hpp"
+#include "harness/test.hpp"
+#include "runtime/job.hpp"
+
+namespace cldet::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Folder {
+  ~Folder() { fs::remove_all(path); }
+
+  [[nodiscard]] std::vector<fs::path> files() const {
+    return {fs::directory_iterator(path), fs::directory_iterator()};
+  }
+
+  fs::path path =
+      fs::temp_directory_path() / ("cldet-cache-" + std::to_string(std::random_device{}()));
+};
+
+/// Starts without compiled kernels in memory, as a new process does.
+Device fresh_device(const fs::path& folder, const std::string& tuning = "") {
+  return {device().context(), device().info().id, {folder.string(), "algorithm=1," + tuning}};
+}
+
+/// Checks a run, and counts the programs that it compiled from source.
+std::size_t compilations(const Device& on) {
+  Spy spy;
+  CHECK(Job(on).run() == std::string());
+  return spy.calls["clCreateProgramWithSource"];
+}
+
+TEST_CASE("a device and its copies compile a program once", "[runtime]") {
+  const Device first = fresh_device("");
+  CHECK(compilations(first) > 0);
+  CHECK(compilations(Device(first)) == 0);
+}
+
+TEST_CASE("a damaged or stale cache file is replaced", "[runtime]") {
+  const Folder folder;
+  const std::size_t programs = compilations(fresh_device(folder.path));
+  const std::vector<fs::path> files = folder.files();
+  REQUIRE(files.size() == programs);
+  REQUIRE(compilations(fresh_device(folder.path)) == 0);
+  const fs::path& file = files.at(0);
+
+  SECTION("one byte changed") {
+    std::fstream stream(file, std::ios::in | std::ios::out | std::ios::binary);
+    const auto middle = static_cast<std::streamoff>(fs::file_size(file) / 2);
+    const auto flipped = static_cast<char>(~stream.seekg(middle).get());
+    stream.seekp(middle).put(flipped);
+  }
+  SECTION("half written") {
+    fs::resize_file(file, fs::file_size(file) / 2);
+  }
+  SECTION("empty") {
+    fs::resize_file(file, 0);
+  }
+  SECTION("sound, but made for other options") {
+    const Folder other;
+    compilations(fresh_device(other.path, "denormals=0,stream_group=2"));
+    fs::copy_file(other.files().at(0), file, fs::copy_options::overwrite_existing);
+  }
+  CHECK(compilations(fresh_device(folder.path)) == 1);
+  CHECK(compilations(fresh_device(folder.path)) == 0);
+  CHECK(folder.files().size() == programs);
+}
+
+TEST_CASE("a cache that cannot be written costs only time", "[runtime]") {
+  const Folder folder;
+  const std::size_t programs = compilations(fresh_device(folder.path));
+  const fs::path file = folder.files().at(0);
+  SECTION("a read-only folder is still read") {
+    fs::permissions(folder.path, fs::perms::owner_read | fs::perms::owner_exec);
+    CHECK(compilations(fresh_device(folder.path)) == 0);
+    fs::permissions(folder.path, fs::perms::owner_all);
+  }
+  SECTION("the folder cannot be made") {
+    CHECK(compilations(fresh_device(file / "below-a-file")) == programs);
+  }
+  SECTION("the file cannot be replaced") {
+    fs::remove(file);
+    fs::create_directories(file / "in-the-way");
+    CHECK(compilations(fresh_device(folder.path)) == 1);
+  }
+  CHECK(folder.files().size() == programs);
+}
+
+TEST_CASE("writers that share only a cache folder leave it whole", "[runtime]") {
+  const Folder folder;
+  std::vector<std::future<std::string>> differences(4);
+  for (auto& difference : differences) {
+    difference = std::async(std::launch::async,
+                            [own = fresh_device(folder.path)] { return Job(own).run(); });
+  }
+  for (auto& difference : differences) CHECK(difference.get() == std::string());
+  CHECK(compilations(fresh_device(folder.path)) == 0);
+  for (const fs::path& file : folder.files()) CHECK(file.extension() == ".bin");
+}
+
+}  // namespace
+}  // namespace cldet::test

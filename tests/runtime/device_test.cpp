@@ -1,0 +1,41 @@
+#include <cstdlib>
+
+#include "harness/test.hpp"
+
+namespace cldet::test {
+namespace {
+
+/// Makes a device while `CLDET_DEVICE` is `wanted`.
+Device chosen_by(const std::string& wanted) {
+  const char* variable = std::getenv("CLDET_DEVICE");
+  const std::shared_ptr<void> restore(
+      nullptr, [before = std::string(variable != nullptr ? variable : "")](void*) {
+        setenv("CLDET_DEVICE", before.c_str(), 1);
+      });
+  setenv("CLDET_DEVICE", wanted.c_str(), 1);
+  return Device();
+}
+
+TEST_CASE("CLDET_DEVICE chooses by name, in any case", "[runtime]") {
+  const std::string name = device().info().name;
+  std::string shouted = name.substr(1);
+  for (char& letter : shouted) letter = static_cast<char>(std::toupper(letter));
+  CHECK(chosen_by(shouted).info().name == name);
+  CHECK(chosen_by("").info().id == list_devices().at(0).id);
+  CHECK_THAT(error_of([] { chosen_by("an abacus"); }), mentions(name) && mentions("'an abacus'"));
+}
+
+TEST_CASE("a device refuses null handles and unknown tuning", "[runtime][quick]") {
+  cl_context context = device().context();
+  cl_device_id id = device().info().id;
+  CHECK_THAT(error_of([&] { Device(nullptr, id); }), mentions("context: expected"));
+  CHECK_THAT(error_of([&] { Device(context, nullptr); }), mentions("id: expected"));
+  const std::string tuning = GENERATE("speed=11", "band", "band=", "band=2x", "team_group=0");
+  CHECK_THAT(error_of([&] {
+               Device(context, id, {"", tuning});
+             }),
+             mentions("tuning: expected") && mentions(tuning));
+}
+
+}  // namespace
+}  // namespace cldet::test

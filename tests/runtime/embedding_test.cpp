@@ -1,0 +1,146 @@
+// Life inside another program: its queues, events, threads and contexts.
+#include <future>
+
+#include "harness/test.hpp"
+#include "runtime/job.hpp"
+
+namespace cldet::test {
+namespace {
+
+using support::check;
+
+const std::string no_difference;
+
+cl_int status_of(cl_event event) {
+  cl_int status = 0;
+  check(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
+        "clGetEventInfo");
+  return status;
+}
+
+/// Those of `wanted` that the device offers.
+cl_command_queue_properties offered(cl_command_queue_properties wanted) {
+  cl_command_queue_properties all = 0;
+  check(clGetDeviceInfo(device().info().id, CL_DEVICE_QUEUE_PROPERTIES, sizeof all, &all, nullptr),
+        "clGetDeviceInfo");
+  if ((all & wanted) != wanted) WARN("the device has only in-order queues");
+  return all & wanted;
+}
+
+TEST_CASE("a run waits for its wait list, and its event covers all of it", "[runtime]") {
+  const Device& on = device(GENERATE(std::string(), gpu_shaped + ",algorithm=3"));
+  Job job(on, offered(GENERATE(0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)));
+  const bool has_work = GENERATE(true, false);
+  if (!has_work) job.outputs = {};
+
+  // The right scores arrive through another queue, once the gate opens.
+  support::Queue feeder(on);
+  feeder.fill(job.inputs.scores.data, 0);
+  cl_event gate = clCreateUserEvent(on.context(), nullptr);
+  cl_event written = nullptr;
+  check(clEnqueueWriteBuffer(feeder.get(), job.inputs.scores.data, CL_FALSE, 0,
+                             job.scene.scores.bytes().size(), job.scene.scores.data(), 1, &gate,
+                             &written),
+        "clEnqueueWriteBuffer");
+  cl_event done = nullptr;
+  job.enqueue({{written}, &done});
+  clFlush(job.queue.get());
+  CHECK(status_of(done) > CL_RUNNING);
+
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clFlush(feeder.get());
+  REQUIRE(clWaitForEvents(1, &done) == CL_SUCCESS);
+  CHECK(status_of(written) == CL_COMPLETE);
+  CHECK(support::first_difference(support::download(feeder, job.outputs), job.scene.multiclass(),
+                                  job.options) == no_difference);
+  for (cl_event event : {gate, written, done}) clReleaseEvent(event);
+}
+
+TEST_CASE("events chain the runs of one plan on an out-of-order queue", "[runtime]") {
+  Job job(device(GENERATE(std::string(), gpu_shaped)),
+          offered(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
+  cl_event previous = nullptr;
+  job.enqueue({{}, &previous});
+  for (int run = 1; run <= 50; ++run) {
+    job.options.score_threshold = run / 100.0;
+    job.plan.set_thresholds(.5, job.options.score_threshold);
+    cl_event done = nullptr;
+    job.enqueue({{previous}, &done});
+    clReleaseEvent(std::exchange(previous, done));
+  }
+  clReleaseEvent(previous);
+  CHECK(job.difference() == no_difference);
+}
+
+TEST_CASE("views may start at any element of their buffers", "[runtime]") {
+  const Device& on = device(GENERATE(std::string(), gpu_shaped));
+  const Type type = GENERATE(Type::f16, Type::f32);
+  const std::int64_t offset = GENERATE(1, 2, 3, 4, 7);
+  const support::Scene scene = support::make_scene({1, 1, 1031, 1, type, type});
+  const HostNmsInputs host{{scene.boxes.data(), type, {1, 1024, 4}, {4096, 4, 1}, offset},
+                           {scene.scores.data(), type, {1, 1, 1024}, {1024, 1024, 1}, offset}};
+  const NmsOptions options = limited_to(100);
+
+  support::Queue queue(on);
+  const NmsInputs inputs = support::upload(queue, host);
+  NmsOutputs outputs = support::allocate_outputs(queue, inputs, 100 + offset);
+  outputs = {outputs.count,
+             outputs.indices->slice(1, offset, 100),
+             {},
+             outputs.scores->slice(1, offset, 100),
+             Tensor(outputs.boxes->data, type, {1, 100, 4}, {400, 4, 1}, offset)};
+  NmsPlan(on, inputs, options).enqueue(queue.get(), inputs, outputs);
+  CHECK(support::first_difference(support::download(queue, outputs), host, options) ==
+        no_difference);
+}
+
+TEST_CASE("eight threads plan and run on one device", "[runtime]") {
+  // A device of its own, so that the threads also race to compile.
+  const Device shared(device().context(), device().info().id);
+  std::vector<std::future<std::string>> differences;
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    differences.push_back(std::async(std::launch::async, [&shared, seed] {
+      Job job(shared, 0, seed);
+      std::string all;
+      for (int run = 0; run < 20; ++run) all += job.run();
+      return all;
+    }));
+  }
+  for (auto& difference : differences) CHECK(difference.get() == no_difference);
+}
+
+TEST_CASE("two contexts work side by side, and refuse each other's objects", "[runtime]") {
+  Job first(device());
+  Job second(Device{}, 0, 2);
+  first.enqueue();
+  second.enqueue();
+  CHECK(first.difference() == no_difference);
+  CHECK(second.difference() == no_difference);
+
+  CHECK_THAT(error_of([&] { first.plan.enqueue(second.queue.get(), first.inputs, first.outputs); }),
+             mentions("queue: expected a queue of the plan's context"));
+  CHECK_THAT(error_of([&] { first.plan.enqueue(first.queue.get(), second.inputs, first.outputs); }),
+             mentions("expected a buffer of the plan's context"));
+  CHECK_THAT(error_of([&] { first.plan.enqueue(first.queue.get(), first.inputs, second.outputs); }),
+             mentions("expected a buffer of the plan's context"));
+}
+
+TEST_CASE("a profile names each kernel of a run, with its time", "[runtime]") {
+  Profile profile;
+  EnqueueOptions options;
+  options.profile = &profile;
+  CHECK_THAT(error_of([&] { Job(device()).enqueue(options); }),
+             mentions("CL_QUEUE_PROFILING_ENABLE"));
+
+  Job job(device(), CL_QUEUE_PROFILING_ENABLE);
+  job.enqueue(options);
+  const std::vector<KernelTime> kernels = profile.kernels();
+  CHECK(!kernels.empty());
+  for (const KernelTime& kernel : kernels) CHECK(!kernel.name.empty());
+  job.enqueue(options);
+  CHECK(profile.kernels().size() == 2 * kernels.size());
+  CHECK(job.difference() == no_difference);
+}
+
+}  // namespace
+}  // namespace cldet::test
