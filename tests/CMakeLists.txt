@@ -22,3 +22,9 @@ add_test(NAME others COMMAND cldet_tests "~[nms]~[slow]" WORKING_DIRECTORY "${PR
 
 add_executable(cldet_planted_faults checks/planted_faults.cpp)
 target_link_libraries(cldet_planted_faults PRIVATE cldet_support)
+
+# The examples check their own results.
+add_test(NAME faster_rcnn COMMAND cldet_faster_rcnn)
+if(TARGET cldet::masks)
+  add_test(NAME yolo_masks COMMAND cldet_yolo_masks)
+endif()

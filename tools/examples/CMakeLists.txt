@@ -1,0 +1,16 @@
+add_executable(cldet_quickstart quickstart.cpp)
+target_link_libraries(cldet_quickstart PRIVATE cldet::cldet)
+
+# These use Khronos's C++ bindings, as an application with its own queue might.
+function(add_example name library)
+  add_executable(cldet_${name} ${name}.cpp)
+  target_link_libraries(cldet_${name} PRIVATE ${library})
+  target_compile_definitions(
+    cldet_${name} PRIVATE CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
+                          CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
+endfunction()
+
+add_example(faster_rcnn cldet::cldet)
+if(TARGET cldet::masks)
+  add_example(yolo_masks cldet::masks)
+endif()
