@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cldet/reference/divide.hpp"
+#include "harness/division.hpp"
 #include "harness/guarded.hpp"
 #include "harness/test.hpp"
 #include "support/compare.hpp"
@@ -24,14 +25,6 @@ DivideOptions with_eps(double eps, EpsPolicy policy = EpsPolicy::clamp) {
   options.eps = eps;
   options.eps_policy = policy;
   return options;
-}
-
-bool divides_exactly(const std::string& tuning) {
-  cl_device_fp_config config = 0;
-  clGetDeviceInfo(device().info().id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof config, &config, nullptr);
-  const char* forced = std::getenv("CLDET_TUNING");
-  return (config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 &&
-         (tuning + (forced != nullptr ? forced : "")).find("exact_divide=0") == std::string::npos;
 }
 
 /// The documented bound, in steps between neighbouring values of the output's type.

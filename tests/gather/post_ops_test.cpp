@@ -4,6 +4,7 @@
 
 #include "cldet/reference/gather.hpp"
 #include "gather/run.hpp"
+#include "harness/division.hpp"
 #include "support/compare.hpp"
 #include "support/random.hpp"
 
@@ -149,7 +150,14 @@ TEST_CASE("quantization takes a range for each channel", "[gather]") {
   const PostArgument from = PostArgument::operand(0);
   const PostArgument to = PostArgument::operand(1);
   check_gather(whole(data, {low.view(), high.view()}),
-               chain({{F::quantize, {from, to, from, to, 256}}}), {}, tolerance);
+               chain({{F::quantize, {from, to, from, to, 256}}}), {},
+               divides_exactly() ? 0 : tolerance);
+}
+
+TEST_CASE("steps that divide are exact where the device divides correctly", "[gather]") {
+  check_gather(whole(samples(5)),
+               chain({{F::hard_swish}, {F::add, {1}}, {F::sqrt}, {F::divide, {7}}}), {},
+               divides_exactly() ? 0 : tolerance);
 }
 
 TEST_CASE("integer outputs round to even, saturate and take NaN as zero", "[gather][quick]") {
