@@ -14,8 +14,8 @@ typedef ulong Element;
 
 #define WIDTH (COPY_CHUNK_BYTES / ELEMENT_BYTES)
 
-INLINE void copy_chunk(__global Element* restrict output, Chunk to,
-                       __global const Element* restrict data, Chunk from, bool found) {
+INLINE void copy_chunk(__global Element* output, Chunk to, __global const Element* data, Chunk from,
+                       bool found) {
   if (is_vector(output + to.at, to, WIDTH, 16) && is_vector(data + from.at, from, WIDTH, 16)) {
     *(__global uint4*)(output + to.at) = found ? *(__global const uint4*)(data + from.at) : 0;
     return;
