@@ -1,6 +1,7 @@
 // What every kernel starts from. The runtime defines:
 //   GROUP_SIZE     items in a work-group: a power of two from 1 up, all along dimension 0
 //   EXACT_DIVIDE   1 if division and sqrt are correctly rounded
+//   CPU_DEVICE     1 if the compiler targets a CPU
 //   SERIAL_DEVICE  1 if a group's items run one after another, as on a CPU
 //   INLINE_PTX     1 if the compiler takes inline PTX
 
@@ -9,6 +10,13 @@
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 #define INLINE static inline __attribute__((always_inline))
+
+// For large functions. CPU compilers copy the code around barriers, and would take many seconds.
+#if CPU_DEVICE
+#define OUTLINED static __attribute__((noinline))
+#else
+#define OUTLINED INLINE
+#endif
 
 #define ITEM ((uint)get_local_id(0))
 

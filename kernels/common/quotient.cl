@@ -14,7 +14,7 @@ INLINE int exponent_of(float value) {
 
 // The quotient rounds to a float above t exactly when it passes the midpoint between t and the
 // next float. That midpoint times b has at most 49 bits, so integers settle it.
-INLINE bool passes_midpoint(float a, float b, float t) {
+OUTLINED bool passes_midpoint(float a, float b, float t) {
   const ulong left = significand_of(a);
   const ulong right = (ulong)(2 * significand_of(t) + 1) * significand_of(b);
   const int left_zeros = (int)clz(left);

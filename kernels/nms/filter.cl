@@ -72,7 +72,7 @@ INLINE float load_from_row(const Job* job, const Row* row, uint position) {
 }
 
 // A bit for each of the CHUNK positions from `first` whose score is not below the bound.
-INLINE uint screen_chunk(const Job* job, const Row* row, int first) {
+OUTLINED uint screen_chunk(const Job* job, const Row* row, int first) {
   const float bound = job->p->score_bound;
   uint bits = 0;
   if (row->stride == 1 && first >= row->range.x && first + CHUNK <= row->range.y) {
@@ -92,7 +92,7 @@ INLINE uint screen_chunk(const Job* job, const Row* row, int first) {
   return bits;
 }
 
-INLINE void append_chunk(const Job* job, const Row* row, int first, uint bits) {
+OUTLINED void append_chunk(const Job* job, const Row* row, int first, uint bits) {
   uint corner = 0;
   FOR_EACH_BIT(i, bits) {
     const uint index = index_in_row(job, row, first + i);

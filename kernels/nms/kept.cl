@@ -24,8 +24,8 @@ INLINE void add_kept(const Segment* s, const Kept* kept, __local uint* used_leve
 
 // Whether a kept box suppresses the probe. `parts` items may share the search; then it does if any
 // of them says so.
-INLINE bool is_covered(const Segment* s, const Kept* kept, uint4 used_levels, const Probe* probe,
-                       uint part, uint parts) {
+OUTLINED bool is_covered(const Segment* s, const Kept* kept, uint4 used_levels, const Probe* probe,
+                         uint part, uint parts) {
   if (is_empty(probe->box)) return false;
   if (GRID && kept->count > GRID_FROM) {
     const GridAnswer answer =

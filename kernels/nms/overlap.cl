@@ -37,7 +37,7 @@ typedef struct {
   int label;
 } Box;
 
-INLINE Box load_box(const Segment* s, ulong key) {
+OUTLINED Box load_box(const Segment* s, ulong key) {
   const Params* p = s->job->p;
   const int class_id = class_of(s->job, s->image, (uint)key);
   float4 bounds;
@@ -182,8 +182,8 @@ INLINE uint near_bits(const Segment* s, const Probe* probe, Boxes others, uint f
 }
 
 // Of the 32 boxes from `first` on, those before `row` that would suppress it if kept.
-INLINE uint suppressor_bits(const Segment* s, const Probe* probe, Boxes rows, uint row, uint first,
-                            uint end) {
+OUTLINED uint suppressor_bits(const Segment* s, const Probe* probe, Boxes rows, uint row,
+                              uint first, uint end) {
   uint bits = near_bits(s, probe, rows, first, end) & bits_before(row, first);
   FOR_EACH_BIT(i, bits) {
     if (!suppresses(s, probe, rows, first + i)) bits ^= 1u << i;

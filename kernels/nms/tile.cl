@@ -16,7 +16,7 @@ typedef struct {
 } TileMemory;
 
 // The detections that a candidate's class already has.
-INLINE uint kept_of_class(const Segment* s, const Kept* kept, int class_id) {
+OUTLINED uint kept_of_class(const Segment* s, const Kept* kept, int class_id) {
   uint count = 0;
   for (uint i = 0; i < kept->count; ++i) {
     count += class_of(s->job, s->image, (uint)kept->boxes.keys[i]) == class_id;

@@ -48,7 +48,7 @@ INLINE Entry kept_entry(uint image, ulong key) {
   return entry;
 }
 
-INLINE Entry padding_entry(const Job* job, const WriteParams* w, const Result* result) {
+OUTLINED Entry padding_entry(const Job* job, const WriteParams* w, const Result* result) {
   const Params* p = job->p;
   const uint2 valid = box_range(job, result->image);
   const bool skips_class = !w->filler_from_first_box && !CLASS_IDS && p->has_background &&
@@ -124,7 +124,7 @@ INLINE void write_box(const Job* job, const Outputs* out, uint at, Entry entry) 
   store_float(w->boxes.type, out->boxes, at + 3 * step, box.w);
 }
 
-INLINE void write_slot(const Job* job, const Outputs* out, uint block, uint slot, Entry entry) {
+OUTLINED void write_slot(const Job* job, const Outputs* out, uint block, uint slot, Entry entry) {
   const WriteParams* w = out->p;
   const float blank = w->padding == PAD_ZERO ? 0.0f : w->minus_one_value;
   int3 row = w->padding == PAD_ZERO ? 0 : -1;

@@ -16,6 +16,7 @@ std::string common_options(const Tuning& tuning) {
                 tuning.denormals == 0 ? " -cl-denorms-are-zero" : "",
                 Defines()
                     .set("EXACT_DIVIDE", tuning.exact_divide)
+                    .set("CPU_DEVICE", tuning.is_cpu ? 1 : 0)
                     .set("SERIAL_DEVICE", tuning.serial)
                     .set("INLINE_PTX", tuning.ptx)
                     .text());

@@ -70,6 +70,7 @@ Tuning table_entry(const cl::Device& device) {
   tuning.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
 
   if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) == 0) {
+    tuning.is_cpu = true;
     tuning.serial = 1;
     tuning.stream_group = 1;
     tuning.team_group = 1;

@@ -8,8 +8,10 @@
 namespace cldet::runtime {
 
 /// What a device offers, and how kernels are shaped for it. No value changes a result.
-/// Each field is also a key of `DeviceOptions::tuning`.
+/// Each number is also a key of `DeviceOptions::tuning`.
 struct Tuning {
+  bool is_cpu = false;
+
   // Limits. Overrides can only lower them.
   std::int64_t max_group = 256;      ///< Work-items in a group.
   std::int64_t local_bytes = 16384;  ///< Local memory of a group.
