@@ -17,6 +17,7 @@ struct Check {
 };
 
 /// Each appends an operation's checks, and lives in checks/ under that name.
+void add_nms_checks(std::vector<Check>& checks);
 void add_gather_nd_checks(std::vector<Check>& checks);
 void add_divide_checks(std::vector<Check>& checks);
 

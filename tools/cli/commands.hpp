@@ -5,6 +5,12 @@
 namespace cldet::cli {
 
 /// Each declares a subcommand, and lives in commands/ under that name.
+void add_nms(Flags& program);
+void add_multiclass_nms(Flags& program);
+void add_batched_nms(Flags& program);
+void add_packed_nms(Flags& program);
+void add_detect(Flags& program);
+void add_audit(Flags& program);
 void add_devices(Flags& program);
 void add_selftest(Flags& program);
 void add_gather_nd(Flags& program);

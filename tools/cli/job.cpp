@@ -19,9 +19,8 @@ fs::path environment_path(const char* name) {
 }
 
 fs::path cache_folder() {
-  for (const char* name : {"XDG_CACHE_HOME", "LOCALAPPDATA"}) {
-    if (const fs::path base = environment_path(name); base.is_absolute()) return base / "cldet";
-  }
+  const fs::path caches = environment_path("XDG_CACHE_HOME");
+  if (caches.is_absolute()) return caches / "cldet";
   const fs::path home = environment_path("HOME");
   return home.is_absolute() ? home / ".cache" / "cldet" : "";
 }
@@ -38,14 +37,15 @@ std::string counted(std::int64_t count, const std::string& noun) {
   return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
-void Job::declare(Flags& flags) {
+void Job::declare(Flags& flags, bool require_out) {
   const auto take_out = [this](const std::string& path) {
     if (path.empty() || (fs::exists(path) && !fs::is_directory(path))) {
       throw Error("expected a folder or a new name for one, got '" + path + "'");
     }
     out_ = path;
   };
-  flags.add("--out", "DIR", take_out, "The folder for the results").required();
+  const Flag out = flags.add("--out", "DIR", take_out, "The folder for the results");
+  if (require_out) out.required();
   flags.add("--profile", print_kernels_, "Print the time of each kernel");
 }
 

@@ -26,7 +26,9 @@ std::string counted(std::int64_t count, const std::string& noun);
 class Job {
  public:
   /// Declares `--out` and `--profile`.
-  void declare(Flags& flags);
+  void declare(Flags& flags, bool require_out = true);
+
+  [[nodiscard]] const std::filesystem::path& out() const { return out_; }
 
   /// An array as it was saved.
   Array read(const InputFile& file);

@@ -10,11 +10,17 @@ namespace cldet::cli {
 namespace {
 
 void declare_commands(Flags& program) {
+  add_nms(program);
+  add_multiclass_nms(program);
+  add_batched_nms(program);
+  add_packed_nms(program);
+  add_detect(program);
   add_gather_nd(program);
   add_divide(program);
 #ifdef CLDET_WITH_MASKS
   add_masks(program);
 #endif
+  add_audit(program);
   add_devices(program);
   add_selftest(program);
 }

@@ -12,6 +12,7 @@ namespace {
 
 std::vector<Check> all_checks() {
   std::vector<Check> checks;
+  add_nms_checks(checks);
   add_gather_nd_checks(checks);
   add_divide_checks(checks);
   return checks;

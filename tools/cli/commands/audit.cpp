@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <memory>
+
+#include "cli/audit_report.hpp"
+#include "cli/commands.hpp"
+#include "cli/job.hpp"
+#include "cli/nms_flags.hpp"
+#include "cli/nms_shapes.hpp"
+#include "support/nms_buffers.hpp"
+
+namespace cldet::cli {
+namespace {
+
+struct Arguments {
+  Job job;
+  InputFile boxes, scores, classes;
+  bool classes_last = false;
+  NmsOptions options;
+  PlotRequest plot;
+};
+
+/// cldet's own detections on the tensors in FP16.
+support::NmsArrays run_in_fp16(Job& job, HostNmsInputs inputs, const NmsOptions& options) {
+  const Array boxes = Array(inputs.boxes).as(Type::f16);
+  const Array scores = Array(inputs.scores).as(Type::f16);
+  inputs.boxes = boxes.view();
+  inputs.scores = scores.view();
+  const NmsInputs on_device = support::upload(job.queue(), inputs);
+  NmsPlan plan(job.device(), on_device, options);
+  const Dims slots = {scores.shape()[0], plan.slots()};
+  const NmsOutputs outputs = {job.queue().allocate(Type::i32, {slots[0]}),
+                              job.queue().allocate(Type::i32, slots),
+                              job.queue().allocate(Type::i32, slots)};
+  plan.enqueue(job.queue().get(), on_device, outputs, job.timed());
+  return support::download(job.queue(), outputs);
+}
+
+/// The verdict rests on a model, so it stands only if the device does what the model says.
+void confirm(const support::NmsArrays& found, std::int64_t image,
+             const std::vector<support::Pair>& modelled) {
+  std::int64_t slot = image * found.indices.value().shape()[1];
+  const auto is_next = [&](const support::Pair& pair) {
+    const std::int64_t at = slot++;
+    return found.indices.value().get(at) == pair.index &&
+           found.classes.value().get(at) == pair.class_id;
+  };
+  if (found.count.value().get(image) != static_cast<double>(modelled.size()) ||
+      !std::all_of(modelled.begin(), modelled.end(), is_next)) {
+    throw Error("image " + std::to_string(image) +
+                ": the device and the CPU disagree with FP16 storage; run cldet selftest");
+  }
+}
+
+void run(Arguments& args) {
+  Job& job = args.job;
+  const BoxFormat format = args.options.box_format;
+  const Array boxes = job.read_floats(args.boxes);
+  const Array scores = job.read_floats(args.scores);
+  const Array classes = args.classes.given() ? job.read_int32(args.classes) : Array();
+  const HostNmsInputs inputs =
+      args.classes.given()
+          ? batched_inputs(boxes.view(), scores.view(), classes.view(), format)
+          : multiclass_inputs(boxes.view(), scores.view(), format, args.classes_last);
+  const std::int64_t images = inputs.scores.shape[0];
+  args.plot.check_image(images);
+
+  const support::NmsArrays found = run_in_fp16(job, inputs, args.options);
+  AuditReport report(args.options);
+  for (std::int64_t image = 0; image < images; ++image) {
+    const bool plot = args.plot.wanted() && image == args.plot.image;
+    confirm(found, image, report.add_image(inputs, image, plot));
+  }
+  std::string text = report.text();
+  if (boxes.type() == Type::f16) {
+    text +=
+        "\nThe boxes are FP16 already: to see what storing them so has cost, dump them in FP32.";
+  }
+  if (!job.out().empty()) job.save_text(job.out() / "audit.txt", text + '\n');
+  if (args.plot.wanted()) job.save_text(args.plot.path, draw_svg(report.panels()));
+  job.finish(text);
+}
+
+}  // namespace
+
+void add_audit(Flags& program) {
+  const auto args = std::make_shared<Arguments>();
+  Flags flags = program.command("audit", "Tell whether FP16 is safe for these boxes and scores",
+                                [args] { run(*args); });
+  flags.add("--boxes", args->boxes, "[B,N,4] or [B,N,C,4], best in FP32").required();
+  flags.add("--scores", args->scores, "[B,C,N], or [B,N] beside --classes").required();
+  flags.add("--classes", args->classes, "[B,N] class ids");
+  flags.add("--classes-last", args->classes_last, "The scores are [B,N,C]");
+  declare_thresholds(flags, args->options);
+  flags.choose<BoxFormat>("--box-format", args->options.box_format,
+                          {{"corner", BoxFormat::corner}, {"center", BoxFormat::center}},
+                          "The form of the boxes (default: corner)");
+  args->plot.declare(flags);
+  args->job.declare(flags, false);
+}
+
+}  // namespace cldet::cli

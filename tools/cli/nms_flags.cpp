@@ -1,0 +1,130 @@
+#include "cli/nms_flags.hpp"
+
+namespace cldet::cli {
+namespace {
+
+Choices<BoxFormat> upright_formats() {
+  return {{"corner", BoxFormat::corner},
+          {"center", BoxFormat::center},
+          {"corner-size", BoxFormat::corner_size}};
+}
+
+}  // namespace
+
+void declare_like(Flags& flags, NmsOptions& options, void (*adapt)(NmsOptions&)) {
+  adapt(options);
+  const auto follow = [&options, adapt](const Peer& peer) {
+    options = like(peer);
+    options.order = Order::by_score;
+    options.batch_layout = BatchLayout::blocks;
+    adapt(options);
+  };
+  flags.on_choice<Peer>("--like", follow,
+                        {{"onnx", Peer::onnx},
+                         {"torchvision", Peer::torchvision},
+                         {"detectron2", Peer::detectron2},
+                         {"tensorflow", Peer::tensorflow},
+                         {"tensorflow-combined", Peer::tensorflow_combined},
+                         {"openvino", Peer::openvino},
+                         {"openvino-multiclass", Peer::openvino_multiclass},
+                         {"tensorrt", Peer::tensorrt},
+                         {"opencv", Peer::opencv},
+                         {"glow", Peer::glow},
+                         {"mxnet", Peer::mxnet}},
+                        "Follow this library's rules and defaults (default: onnx)");
+}
+
+void declare_thresholds(Flags& flags, NmsOptions& options, bool require_all) {
+  flags.add("--iou", options.iou_threshold, "Suppress boxes that overlap by more").required();
+  const Flag score = flags.add("--score", options.score_threshold, "Candidates score above this");
+  const Flag total = flags.add("--max-total", options.max_total, "Most detections for an image");
+  flags.add("--max-per-class", options.max_per_class, "Most detections for a class of an image");
+  if (require_all) {
+    score.required();
+    total.required();
+  }
+}
+
+void declare_suppression(Flags& flags, NmsOptions& options) {
+  const auto take_background = [&options](const std::string& text) {
+    options.background_class = text == "none" ? std::nullopt : std::optional(parse_int32(text));
+  };
+  flags.add("--background", "INT|none", take_background, "A class that has no candidates");
+  flags.add("--logits", options.logits, "Scores are logits; thresholds stay probabilities");
+  flags.add("--max-candidates", options.max_candidates,
+            "Only this many of an image's best candidates enter suppression");
+  flags.add("--max-candidates-per-class", options.max_candidates_per_class,
+            "The same for each class");
+  flags.choose<ClassMode>("--mode", options.class_mode,
+                          {{"compare", ClassMode::compare},
+                           {"offset", ClassMode::offset},
+                           {"agnostic", ClassMode::agnostic}},
+                          "Keep classes apart by id (default), by FP32 offsets, or not at all");
+  flags.choose<Method>("--method", options.method,
+                       {{"greedy", Method::greedy},
+                        {"none", Method::none},
+                        {"soft-linear", Method::soft_linear},
+                        {"soft-gaussian", Method::soft_gaussian},
+                        {"matrix-linear", Method::matrix_linear},
+                        {"matrix-gaussian", Method::matrix_gaussian}},
+                       "What a kept box does to those it overlaps (default: greedy)");
+  flags.add("--sigma", options.sigma, "Of the Gaussian methods (default: 0.5)");
+  flags.add("--decayed-score", options.decayed_threshold,
+            "Soft and matrix methods keep scores above this (default: --score)");
+  flags.add("--eta", options.eta, "After each kept box, multiplies an IoU threshold above 0.5");
+  flags.add("--plus-one", options.plus_one, "Sides measure x2 - x1 + 1");
+}
+
+void declare_box_formats(Flags& flags, NmsOptions& options) {
+  Choices<BoxFormat> all_formats = upright_formats();
+  all_formats.emplace_back("rotated", BoxFormat::rotated);
+  flags.choose("--box-format", options.box_format, all_formats,
+               "The form of the input boxes (default: corner)");
+  flags.choose("--output-format", options.output_format, upright_formats(),
+               "The form of the output boxes (default: the input's)");
+}
+
+void declare_arrangement(Flags& flags, NmsOptions& options) {
+  flags.choose<Order>("--order", options.order,
+                      {{"score", Order::by_score}, {"class", Order::by_class}},
+                      "The order of an image's detections");
+  flags.choose<Padding>("--padding", options.padding,
+                        {{"min-score", Padding::min_score},
+                         {"minus-one", Padding::minus_one},
+                         {"zero", Padding::zero}},
+                        "What unused slots hold (default: min-score)");
+  flags.choose<BatchLayout>("--batch-layout", options.batch_layout,
+                            {{"blocks", BatchLayout::blocks},
+                             {"packed", BatchLayout::packed},
+                             {"merged", BatchLayout::merged}},
+                            "A block of slots an image (default), no gaps, or one order over all");
+}
+
+void declare_anchor_coding(Flags& flags, AnchorCoding& coding, const Flag& anchors) {
+  const auto take_variances = [&coding](const std::string& text) {
+    const std::vector<std::string> values = split_list(text, coding.variances.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      coding.variances[i] = static_cast<float>(parse_number(values[i]));
+    }
+  };
+  const auto take_clamp = [&coding](const std::string& text) {
+    coding.max_log_scale = static_cast<float>(parse_number(text));
+  };
+  flags
+      .choose("--anchor-format", coding.anchor_format, upright_formats(),
+              "The form of the anchors (default: corner)")
+      .needs(anchors);
+  flags.add("--variances", "A,B,C,D", take_variances, "Multiply the four deltas").needs(anchors);
+  flags.add("--max-log-scale", "NUMBER", take_clamp, "Clamps the size deltas").needs(anchors);
+}
+
+void declare_quantization(Flags& flags, const std::string& name,
+                          std::optional<Quantization>& quantization, const std::string& help) {
+  const auto take = [&quantization](const std::string& text) {
+    const std::vector<std::string> values = split_list(text, 2);
+    quantization = {static_cast<float>(parse_number(values[0])), parse_int32(values[1])};
+  };
+  flags.add(name, "SCALE,ZERO", take, help);
+}
+
+}  // namespace cldet::cli

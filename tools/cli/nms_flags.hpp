@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cldet/nms_options.hpp"
+#include "cli/flags.hpp"
+
+namespace cldet::cli {
+
+/// Declares `--like`, which must come before the flags that override a peer's defaults. `adapt`
+/// sets what the subcommand fixes; it is applied now, and again to a peer's options.
+void declare_like(
+    Flags& flags, NmsOptions& options, void (*adapt)(NmsOptions&) = [](NmsOptions&) {});
+
+/// Declares the thresholds and the limits on detections.
+void declare_thresholds(Flags& flags, NmsOptions& options, bool require_all = false);
+
+/// Declares the flags that choose candidates and suppress them.
+void declare_suppression(Flags& flags, NmsOptions& options);
+
+/// Declares the forms of boxes on the way in and out.
+void declare_box_formats(Flags& flags, NmsOptions& options);
+
+/// Declares the order, padding and batch layout of the results.
+void declare_arrangement(Flags& flags, NmsOptions& options);
+
+/// Declares how deltas move the anchors that the flag `anchors` names.
+void declare_anchor_coding(Flags& flags, AnchorCoding& coding, const Flag& anchors);
+
+/// Declares a flag with a scale and a zero point.
+void declare_quantization(Flags& flags, const std::string& name,
+                          std::optional<Quantization>& quantization, const std::string& help);
+
+}  // namespace cldet::cli
