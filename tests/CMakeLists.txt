@@ -28,3 +28,8 @@ add_test(NAME faster_rcnn COMMAND cldet_faster_rcnn)
 if(TARGET cldet::masks)
   add_test(NAME yolo_masks COMMAND cldet_yolo_masks)
 endif()
+
+add_subdirectory(fuzz)
+if(CLDET_BUILD_TOOLS)
+  add_subdirectory(cli)
+endif()

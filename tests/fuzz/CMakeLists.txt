@@ -1,0 +1,6 @@
+# libFuzzer targets. They link only with Clang, and run.sh builds them.
+foreach(name IN ITEMS npy plans)
+  add_executable(cldet_fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(cldet_fuzz_${name} PRIVATE cldet_support)
+  target_link_options(cldet_fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
