@@ -72,8 +72,11 @@ void Queue::fill(cl_mem buffer, unsigned char byte) const {
   std::size_t bytes = 0;
   check(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr),
         "clGetMemObjectInfo");
-  check(clEnqueueFillBuffer(get(), buffer, &byte, 1, 0, bytes, 0, nullptr, nullptr),
-        "clEnqueueFillBuffer");
+  // Oclgrind loses track of what is initialised in a buffer that clEnqueueFillBuffer has set.
+  const std::vector<unsigned char> contents(bytes, byte);
+  check(
+      clEnqueueWriteBuffer(get(), buffer, CL_TRUE, 0, bytes, contents.data(), 0, nullptr, nullptr),
+      "clEnqueueWriteBuffer");
   finish();
 }
 
