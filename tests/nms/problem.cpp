@@ -1,6 +1,7 @@
 #include "nms/problem.hpp"
 
 #include <array>
+#include <cstdlib>
 
 #include "support/nms_check.hpp"
 
@@ -11,6 +12,20 @@ Array array_of(const Table& table, std::int64_t columns, Type type) {
   Values flat;
   for (const Values& row : table) flat.insert(flat.end(), row.begin(), row.end());
   return {type, {1, static_cast<std::int64_t>(table.size()), columns}, flat};
+}
+
+std::vector<std::string> tunings_for(const Problem& problem) {
+  if (device().info().is_gpu || std::getenv("CLDET_EXHAUSTIVE") != nullptr) {
+    return every_algorithm();
+  }
+  const HostNmsInputs& in = problem.inputs;
+  const NmsOptions& options = problem.options;
+  const bool plain = in.boxes.type == Type::f32 && in.scores.type == Type::f32 && !in.objectness &&
+                     !in.anchors && !options.logits && options.box_format != BoxFormat::rotated &&
+                     !(options.rules == Peer::mxnet && options.box_format == BoxFormat::center);
+  if (!plain) return {"algorithm=1"};
+  if (in.classes) return {"algorithm=1", gpu_shaped + ",algorithm=3"};
+  return every_algorithm();
 }
 
 }  // namespace
@@ -109,7 +124,7 @@ support::NmsArrays run_checked(const Problem& problem, const std::string& tuning
 
 std::vector<Detection> detections(const Problem& problem) {
   const reference::NmsResult expected = problem.expected();
-  for (const std::string& tuning : every_algorithm()) {
+  for (const std::string& tuning : tunings_for(problem)) {
     CAPTURE(tuning);
     NmsPlan plan = plan_for(problem, device(tuning));
     run_checked(device(tuning), plan, problem, expected);

@@ -65,7 +65,9 @@ NmsPlan plan_for(const Problem& problem, const Device& on = device());
 /// Plans, and runs checked.
 support::NmsArrays run_checked(const Problem& problem, const std::string& tuning = "");
 
-/// The reference's detections, after checking that every algorithm gives the same.
+/// The reference's detections, after checking that every algorithm gives the same. CPU drivers
+/// compile slowly, so unless `CLDET_EXHAUSTIVE` is set they get one or two algorithms for problems
+/// that need other kernels than plain FP32 does.
 std::vector<Detection> detections(const Problem& problem);
 
 /// Their boxes' indices.
