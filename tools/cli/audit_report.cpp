@@ -141,8 +141,7 @@ std::string AuditReport::text() const {
   } else {
     text << "changes " << counted(changes, "detection") << " here; store FP32 if none may change.";
   }
-  text
-      << "\nThe last two rows model other libraries: cldet never adds offsets or computes in FP16.";
+  text << "\nThe last two rows model other libraries: cldet does no arithmetic in FP16.";
   return text.str();
 }
 
