@@ -51,7 +51,7 @@ TEST_CASE("FP16 offsets merge two boxes of a high class", "[fp16]") {
 }
 
 TEST_CASE("FP16 areas overflow and underflow", "[fp16]") {
-  const double side = GENERATE(200, 0x1p-13);
+  const double side = GENERATE(200.0, 0x1p-13);
   const Array boxes(Type::f16, {1, 2, 4}, {0, 0, side, side, side / 50, 0, side * 1.02, side});
   const Array scores(Type::f16, {1, 2}, {0.9, 0.8});
   const HostNmsInputs inputs{boxes.view(), scores.view()};
