@@ -8,7 +8,7 @@ target_compile_definitions(cldet_command PRIVATE CLDET_VERSION="${PROJECT_VERSIO
 target_link_libraries(cldet_command PRIVATE cldet_support CLI11::CLI11)
 
 if(TARGET cldet::masks)
-  target_sources(cldet_command PRIVATE commands/masks.cpp)
+  target_sources(cldet_command PRIVATE checks/masks.cpp commands/masks.cpp)
   target_compile_definitions(cldet_command PRIVATE CLDET_WITH_MASKS)
   target_link_libraries(cldet_command PRIVATE cldet::masks)
 endif()

@@ -20,5 +20,6 @@ struct Check {
 void add_nms_checks(std::vector<Check>& checks);
 void add_gather_nd_checks(std::vector<Check>& checks);
 void add_divide_checks(std::vector<Check>& checks);
+void add_masks_checks(std::vector<Check>& checks);
 
 }  // namespace cldet::cli

@@ -15,6 +15,9 @@ std::vector<Check> all_checks() {
   add_nms_checks(checks);
   add_gather_nd_checks(checks);
   add_divide_checks(checks);
+#ifdef CLDET_WITH_MASKS
+  add_masks_checks(checks);
+#endif
   return checks;
 }
 
