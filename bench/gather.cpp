@@ -1,5 +1,6 @@
 #include "gather.hpp"
 
+#include <future>
 #include <memory>
 #include <string>
 
@@ -42,6 +43,26 @@ Array random_tuples(const GatherWorkload& workload, support::Random& random) {
   return tuples;
 }
 
+/// A thread for each image, as the reference takes seconds on these sizes.
+void check_result(const Array& got, const HostGatherInputs& inputs, const GatherOptions& options) {
+  const auto difference_in = [&](std::int64_t image) {
+    HostGatherInputs one{inputs.data.slice(0, image, 1), inputs.indices.slice(0, image, 1)};
+    for (const HostTensor& operand : inputs.operands) {
+      one.operands.push_back(operand.slice(0, image, 1));
+    }
+    return support::first_difference(Array(got.view().slice(0, image, 1)),
+                                     Array(reference::gather_nd(one, options).output.view()));
+  };
+  std::vector<std::future<std::string>> differences(got.shape()[0]);
+  for (std::size_t image = 0; image < differences.size(); ++image) {
+    differences[image] = std::async(std::launch::async, difference_in, image);
+  }
+  for (auto& pending : differences) {
+    const std::string difference = pending.get();
+    expect(difference.empty(), difference);
+  }
+}
+
 void add_with_copy(const std::string& name, const GatherWorkload& workload) {
   add(name, [=](support::Queue& queue) { return prepare_gather(queue, workload).run; });
   add("copy/" + name, [=](support::Queue& queue) { return device_copy(queue, traffic(workload)); });
@@ -82,9 +103,7 @@ PreparedGather prepare_gather(support::Queue& queue, const GatherWorkload& workl
                 {{"bytes", static_cast<double>(traffic(workload))}}};
 
   run.enqueue(queue.get(), {});
-  const Array expected(reference::gather_nd(host, options_of(workload)).output.view());
-  const std::string difference = support::first_difference(queue.download(output), expected);
-  expect(difference.empty(), difference);
+  check_result(queue.download(output), host, options_of(workload));
   return {run, inputs, output};
 }
 
