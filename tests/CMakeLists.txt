@@ -12,8 +12,9 @@ target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2WithMain T
                                           ${CMAKE_DL_LIBS})
 
 if(TARGET cldet::masks)
+  find_package(CLBlast CONFIG REQUIRED)
   target_sources(cldet_tests PRIVATE masks/masks_test.cpp)
-  target_link_libraries(cldet_tests PRIVATE cldet::masks)
+  target_link_libraries(cldet_tests PRIVATE cldet::masks clblast)
 endif()
 
 # Two halves, so that `ctest -j` compiles kernels on two cores.

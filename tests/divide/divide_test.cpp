@@ -101,7 +101,8 @@ TEST_CASE("each guard and form gives its known value, and NaN for NaN", "[divide
     options.exponent = -2;
     options.saturate = true;
     CHECK(support::first_difference(check_divide(x.view(), y.view(), options),
-                                    {Type::f16, {3}, {at_zero, at_twelve, std::nan("")}}) == "");
+                                    {Type::f16, {3}, {at_zero, at_twelve, std::nan("")}}) ==
+          std::string());
   };
   check_form(Guard::max, DivideForm::plain, 12, 4);
   check_form(Guard::add, DivideForm::plain, 12, 3);

@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "gather/run.hpp"
+#include "harness/spy.hpp"
 #include "support/queue.hpp"
 
 namespace cldet::test {
@@ -69,6 +70,29 @@ TEST_CASE("a gather plan checks each run and serves other shapes", "[gather][qui
   plan.enqueue(queue.get(), {data.select(1, 1), indices.slice(0, 0, 2)}, {column, status});
   CHECK(queue.download(output).values() == Values{6, 6, 2, 2, 0, 0});
   CHECK(queue.download(status).get(0) == 0);
+}
+
+TEST_CASE("gathering and dividing are one launch each, and allocate nothing", "[gather][divide]") {
+  support::Queue queue(device());
+  const Tensor data = queue.upload(Array(Type::f16, {2, 2}, {10, 20, 30, 40}));
+  const GatherInputs inputs{data, queue.upload(Array(Type::i32, {1}, {1})), {data.select(0, 0)}};
+  const Tensor row = queue.allocate(Type::f16, {2});
+  GatherOptions options;
+  options.post_ops = {{PostFunction::multiply, {1}},
+                      {PostFunction::add, {PostArgument::operand(0)}},
+                      {PostFunction::relu}};
+  GatherPlan gather(device(), inputs, options);
+  DividePlan divide(device(), row, row);
+  {
+    Spy spy;
+    gather.enqueue(queue.get(), inputs, {row});
+    divide.enqueue(queue.get(), row, inputs.operands[0], row);
+    const int host_allocations = spy.host_allocations;
+    spy.calls.erase("clSetKernelArg");
+    CHECK(host_allocations == 0);
+    CHECK(spy.calls == decltype(spy.calls){{"clEnqueueNDRangeKernel", 2}});
+  }
+  CHECK(queue.download(row).values() == Values{4, 3});
 }
 
 }  // namespace cldet::test

@@ -36,7 +36,7 @@ Gathered check_gather(const HostGatherInputs& inputs, const GatherOptions& optio
   const reference::GatherResult result = reference::gather_nd(inputs, options);
   const Array expected(result.output.view());
   Gathered got = run_gather(inputs, options, setup);
-  CHECK(support::first_difference(got.output, expected, tolerance) == "");
+  CHECK(support::first_difference(got.output, expected, tolerance) == std::string());
   if (options.post_ops.empty() && !options.output_type) {
     CHECK(got.output == expected);  // Down to the payloads of NaNs.
   }

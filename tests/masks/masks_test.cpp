@@ -1,6 +1,10 @@
 #include "cldet/reference/masks.hpp"
 
+#include <clblast.h>
+
 #include <cmath>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "harness/guarded.hpp"
@@ -28,7 +32,7 @@ Array check_masks(const HostMaskInputs& host, const MaskOptions& options = {},
   run.scratch = guarded.scratch(plan.scratch_bytes());
   plan.enqueue(queue.get(), inputs, masks, run);
   Array got = queue.download(masks);
-  CHECK(support::first_difference(got, expected) == "");
+  CHECK(support::first_difference(got, expected) == std::string());
   CHECK(guarded.intact());
   return got;
 }
@@ -57,6 +61,22 @@ TEST_CASE("masks match the reference at any size up to the plan's", "[masks]") {
       check_masks(MaskScene(shape, 30, slots).inputs(), {0.3}, &largest, 3);
     }
   }
+}
+
+TEST_CASE("CLBlast's kernels for large products work within the scratch", "[masks][slow]") {
+  constexpr auto single = clblast::Precision::kSingle;
+  cl_device_id id = device().info().id;
+  std::unordered_map<std::string, std::size_t> usual;
+  REQUIRE(clblast::RetrieveParameters(id, "GemmRoutine", single, usual) ==
+          clblast::StatusCode::kSuccess);
+  REQUIRE(
+      clblast::OverrideParameters(id, "GemmRoutine", single, {{"XGEMM_MIN_INDIRECT_SIZE", 2}}) ==
+      clblast::StatusCode::kSuccess);
+  const MaskScene large({2, 32, 16, 16}, 50, 128);
+  const HostMaskInputs largest = large.inputs();
+  check_masks(largest);
+  check_masks(MaskScene({2, 31, 15, 15}, 50, 127).inputs(), {}, &largest);
+  clblast::OverrideParameters(id, "GemmRoutine", single, usual);
 }
 
 TEST_CASE("padding, bad indices and NaN boxes give empty masks", "[masks]") {
