@@ -60,7 +60,12 @@ def test_plot_of_nms(cldet, trio):
     assert len(drawn(plot, "candidate")[0]) == 3
     best, second = drawn(plot, "kept")[0]
     assert best.findtext(f"{SVG}title") == "box 2, class 0, score 0.9"
-    assert second.get("points").split() == ["533.3,533.3", "640.0,533.3", "640.0,640.0", "533.3,640.0"]
+    assert second.get("points").split() == [
+        "533.3,533.3",
+        "640.0,533.3",
+        "640.0,640.0",
+        "533.3,640.0",
+    ]
 
     cldet("nms", **trio, plot=plot)
     assert drawn(plot, "kept") == [[]]
