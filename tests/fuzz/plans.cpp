@@ -4,10 +4,17 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <iostream>
 #include <vector>
 
 #include "cldet/cldet.hpp"
 #include "support/queue.hpp"
+
+/// PoCL takes over the signal of `abort`, but libFuzzer also saves the input when its target exits.
+[[noreturn]] static void fail(const char* finding) {
+  std::cerr << finding << '\n';
+  std::exit(1);
+}
 
 // NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue, cl_kernel, cl_uint axes,
@@ -15,7 +22,9 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue, cl_kernel, cl_uint ax
                                          const std::size_t* local, cl_uint, const cl_event*,
                                          cl_event*) {
   for (cl_uint axis = 0; axis < axes; ++axis) {
-    if (global[axis] == 0 || (local != nullptr && global[axis] % local[axis] != 0)) std::abort();
+    if (global[axis] == 0 || (local != nullptr && global[axis] % local[axis] != 0)) {
+      fail("a launch has an impossible size");
+    }
   }
   return CL_SUCCESS;
 }
@@ -100,8 +109,9 @@ class Picker {
             (static_cast<double>(view.shape[axis]) - 1) * static_cast<double>(view.strides[axis]);
       }
       if (empty) continue;
-      if (!valid || (last + 1) * static_cast<double>(size_of(view.type)) > buffer_bytes)
-        std::abort();
+      if (!valid || (last + 1) * static_cast<double>(size_of(view.type)) > buffer_bytes) {
+        fail("a view outside its buffer was accepted");
+      }
     }
   }
 
@@ -204,7 +214,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     operations[pick.byte() % operations.size()](fixture, pick);
   } catch (const Error& error) {
     // A failed OpenCL call means that something got past the validation.
-    if (error.opencl_code() != CL_SUCCESS) throw;
+    if (error.opencl_code() != CL_SUCCESS) fail(error.what());
     return 0;
   }
   pick.expect_views_in_bounds();
