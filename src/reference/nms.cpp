@@ -86,7 +86,7 @@ void put_in_output_order(Candidates& detections, const NmsOptions& options) {
 }  // namespace
 
 NmsResult nms(const HostNmsInputs& inputs, const NmsOptions& options) {
-  engine::check_problem(inputs, options);
+  const engine::Problem problem = engine::check_problem(inputs, options);
   for (const auto& [name, view] : engine::each_input(inputs)) {
     runtime::require(view == nullptr || view->data != nullptr || runtime::extent(*view) == 0, name,
                      ": expected memory, got null");
@@ -95,12 +95,13 @@ NmsResult nms(const HostNmsInputs& inputs, const NmsOptions& options) {
   const Rules& rules = engine::rules_of(options.rules);
   NmsOptions settled = options;
   if (rules.static_class_slots && options.max_per_class == 0) settled.max_per_class = no_limit;
-  const bool class_by_class = !inputs.classes && options.class_mode == ClassMode::compare;
+  if (problem.classes == 1 && !inputs.classes) settled.class_mode = ClassMode::compare;
+  const bool class_by_class = !inputs.classes && settled.class_mode == ClassMode::compare;
 
   NmsResult result;
   std::vector<Image> images;
   Candidates detections;
-  for (std::int32_t index = 0; index < inputs.boxes.shape[0]; ++index) {
+  for (std::int32_t index = 0; index < problem.images; ++index) {
     const Image& image = images.emplace_back(inputs, settled, index);
     const Candidates kept = detect(image, settled, rules, class_by_class);
     detections.insert(detections.end(), kept.begin(), kept.end());

@@ -102,7 +102,9 @@ Candidate Image::pair(std::int32_t box, std::int32_t row) const {
 }
 
 Candidate Image::first_pair() const {
-  return pair(first_box_, options_.background_class == 0 && class_count_ > 1 ? 1 : 0);
+  const bool skips_class =
+      options_.background_class == 0 && class_count_ > 1 && !rules_.filler_from_first_box;
+  return pair(first_box_, skips_class ? 1 : 0);
 }
 
 Candidates Image::candidates() const {

@@ -31,7 +31,7 @@ class Image {
   /// The pairs that pass the thresholds, in no particular order and without their shapes.
   [[nodiscard]] Candidates candidates() const;
 
-  /// The first box, in the first class that is not background.
+  /// The first box, in the first class that is not background, or in class 0 if the rules say so.
   [[nodiscard]] Candidate first_pair() const;
 
   /// Fills in the shapes, moved apart by class if `offset` is set.

@@ -107,6 +107,11 @@ class Drawing {
         pick(random_, {BoxFormat::corner, BoxFormat::corner, BoxFormat::center,
                        recipe_.anchors ? BoxFormat::center : BoxFormat::corner_size});
     if (recipe_.rotated) options_.box_format = BoxFormat::rotated;
+    // MXNet's centre boxes take a build of their own, which one recipe is enough to pay for.
+    if (options_.rules == Peer::mxnet && options_.box_format == BoxFormat::center &&
+        (!recipe_.class_ids || recipe_.score_type != Type::f32)) {
+      options_.box_format = BoxFormat::corner;
+    }
     options_.box_quantization = {recipe_.anchors ? .01F : .7F, 5};
 
     if (recipe_.anchors) {

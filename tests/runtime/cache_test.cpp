@@ -6,7 +6,7 @@
 
 #include "harness/spy.hpp"
 #include "harness/test.hpp"
-#include "runtime/job.hpp"
+#include "support/queue.hpp"
 
 namespace cldet::test {
 namespace {
@@ -26,13 +26,22 @@ struct Folder {
 
 /// Starts without compiled kernels in memory, as a new process does.
 Device fresh_device(const fs::path& folder, const std::string& tuning = "") {
-  return {device().context(), device().info().id, {folder.string(), "algorithm=1," + tuning}};
+  return {device().context(), device().info().id, {folder.string(), tuning}};
+}
+
+/// Division, as its kernel is the quickest to compile.
+bool divides(const Device& on) {
+  support::Queue queue(on);
+  const Tensor x = queue.upload(support::Array(Type::f32, {2}, {3, 8}));
+  const Tensor y = queue.upload(support::Array(Type::f32, {2}, {2, 4}));
+  DividePlan(on, x, y).enqueue(queue.get(), x, y, x);
+  return queue.download(x).values() == std::vector{1.5, 2.0};
 }
 
 /// Checks a run, and counts the programs that it compiled from source.
 std::size_t compilations(const Device& on) {
   Spy spy;
-  CHECK(Job(on).run() == std::string());
+  CHECK(divides(on));
   return spy.calls["clCreateProgramWithSource"];
 }
 
@@ -94,12 +103,12 @@ TEST_CASE("a cache that cannot be written costs only time", "[runtime]") {
 
 TEST_CASE("writers that share only a cache folder leave it whole", "[runtime]") {
   const Folder folder;
-  std::vector<std::future<std::string>> differences(4);
-  for (auto& difference : differences) {
-    difference = std::async(std::launch::async,
-                            [own = fresh_device(folder.path)] { return Job(own).run(); });
+  std::vector<std::future<bool>> results(4);
+  for (auto& result : results) {
+    result =
+        std::async(std::launch::async, [own = fresh_device(folder.path)] { return divides(own); });
   }
-  for (auto& difference : differences) CHECK(difference.get() == std::string());
+  for (auto& result : results) CHECK(result.get());
   CHECK(compilations(fresh_device(folder.path)) == 0);
   for (const fs::path& file : folder.files()) CHECK(file.extension() == ".bin");
 }
