@@ -21,7 +21,7 @@ INLINE bool box_can_overlap(float4 box, float pad) {
 
 INLINE float box_intersection(float4 a, float4 b, float pad) {
   const float2 sides = box_sides((float4)(fmax(a.xy, b.xy), fmin(a.zw, b.zw)), pad);
-  return sides.x > 0.0f && sides.y > 0.0f ? sides.x * sides.y : 0.0f;
+  return fmax(sides.x, 0.0f) * fmax(sides.y, 0.0f);
 }
 
 INLINE float4 center_to_corners(float4 box) {
@@ -48,6 +48,9 @@ INLINE float4 box_reach(float4 box, float pad, float t) {
   return (float4)(box.xy + inset, box.zw - inset);
 }
 
-INLINE bool is_within_reach(float4 reach, float4 other) {
-  return (other.z >= reach.x) & (other.w >= reach.y) & (other.x <= reach.z) & (other.y <= reach.w);
+// The top bit is set if `other` falls short of the reach. Subtractions run at twice the rate of
+// comparisons on many GPUs.
+INLINE uint shortfall(float4 reach, float4 other) {
+  const uint4 gaps = as_uint4((float4)(other.zw - reach.xy, reach.zw - other.xy));
+  return gaps.x | gaps.y | gaps.z | gaps.w;
 }

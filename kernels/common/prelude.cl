@@ -12,6 +12,7 @@
 #define INLINE static inline __attribute__((always_inline))
 
 // For large functions. CPU compilers copy the code around barriers, and would take many seconds.
+// Never with a __local pointer among the arguments: that crashes PoCL.
 #if CPU_DEVICE
 #define OUTLINED static __attribute__((noinline))
 #else
@@ -20,8 +21,10 @@
 
 #define ITEM ((uint)get_local_id(0))
 
-// Shares [0, count) among the items of a group.
-#define FOR_EACH_IN_GROUP(i, count) for (uint i = ITEM; i < (count); i += GROUP_SIZE)
+// Shares [0, count) among the items of a group. Such loops are short, and unrolling would only make
+// more code to fetch.
+#define FOR_EACH_IN_GROUP(i, count) \
+  _Pragma("unroll 1") for (uint i = ITEM; i < (count); i += GROUP_SIZE)
 
 INLINE uint ceil_div(uint a, uint b) {
   return (a + b - 1) / b;

@@ -12,9 +12,10 @@ INLINE int exponent_of(float value) {
   return max((int)(as_uint(value) >> 23), 1) - 150;
 }
 
+// a / b > t, for positive finite a and b, and t in [0, 1].
 // The quotient rounds to a float above t exactly when it passes the midpoint between t and the
 // next float. That midpoint times b has at most 49 bits, so integers settle it.
-OUTLINED bool passes_midpoint(float a, float b, float t) {
+OUTLINED bool quotient_exceeds(float a, float b, float t) {
   const ulong left = significand_of(a);
   const ulong right = (ulong)(2 * significand_of(t) + 1) * significand_of(b);
   const int left_zeros = (int)clz(left);
@@ -26,9 +27,7 @@ OUTLINED bool passes_midpoint(float a, float b, float t) {
   return (left << left_zeros) + tie_rounds_up > right << right_zeros;
 }
 
-// a / b > t, for positive finite a and b, and t in [0, 1].
-INLINE bool quotient_exceeds(float a, float b, float t) {
-  const float product = t * b;
-  const bool is_clear = min(t, product) > 0x1p-100f && fabs(a - product) > product * 0x1p-20f;
-  return is_clear ? a > product : passes_midpoint(a, b, t);
+// Whether a > product, for product = t * b, is too clear for rounding to make a / b > t differ.
+INLINE bool product_decides(float a, float product) {
+  return fabs(a - product) > product * 0x1p-20f + 0x1p-100f;
 }

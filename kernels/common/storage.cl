@@ -32,13 +32,16 @@ INLINE void store_float(int type, __global void* data, uint at, float value) {
   }
 }
 
-// `type` is F16 or F32. Keeps the sign of zero and the payload of NaN.
-INLINE void copy_float(int type, __global void* to, uint to_at, __global const void* from,
-                       uint from_at) {
+// These two take F16 or F32, and keep the sign of zero and the payload of NaN.
+INLINE uint load_float_bits(int type, __global const void* data, uint at) {
+  return type == TYPE_F16 ? ((__global const ushort*)data)[at] : ((__global const uint*)data)[at];
+}
+
+INLINE void store_float_bits(int type, __global void* data, uint at, uint bits) {
   if (type == TYPE_F16) {
-    ((__global ushort*)to)[to_at] = ((__global const ushort*)from)[from_at];
+    ((__global ushort*)data)[at] = (ushort)bits;
   } else {
-    ((__global uint*)to)[to_at] = ((__global const uint*)from)[from_at];
+    ((__global uint*)data)[at] = bits;
   }
 }
 

@@ -27,31 +27,37 @@ INLINE uint warp_inclusive_sum(uint value) {
   }
   return value;
 }
+
+INLINE uint from_lane(uint value, uint lane) {
+  uint theirs;
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(theirs) : "r"(value), "r"(lane));
+  return theirs;
+}
 #endif
 
-// The sum of the values of the items before this one. `work` has GROUP_SIZE entries, and a barrier
-// must come before its next use.
-INLINE uint exclusive_sum(uint value, __local uint* work) {
+// The sum of the values of the items before this one, and that of all. It includes a barrier.
+// `work` has GROUP_SIZE entries, and another barrier must come before its next use.
+INLINE uint2 prefix_sum(uint value, __local uint* work) {
 #if USE_WARPS
   const uint in_warp = warp_inclusive_sum(value);
   if (ITEM % 32 == 31) work[ITEM / 32] = in_warp;
   sync_local();
-  const uint partial = warp_inclusive_sum(ITEM % 32 < ITEM / 32 ? work[ITEM % 32] : 0);
-  uint before_warp;
-  asm volatile("shfl.sync.idx.b32 %0, %1, 31, 31, -1;" : "=r"(before_warp) : "r"(partial));
-  return before_warp + in_warp - value;
+  const uint warps = warp_inclusive_sum(ITEM % 32 < GROUP_SIZE / 32 ? work[ITEM % 32] : 0);
+  const uint before_warp = from_lane(warps, ITEM / 32) - from_lane(in_warp, 31);
+  return (uint2)(before_warp + in_warp - value, from_lane(warps, 31));
 #else
   // Two levels, with about as many blocks as a block has items.
-  const uint block = GROUP_SIZE > 64 ? 16 : 8;
+  const uint block = GROUP_SIZE > 64 ? 16 : min(GROUP_SIZE, 8);
   work[ITEM] = value;
   sync_local();
-  uint sum = 0;
-  for (uint i = ITEM - ITEM % block; i < ITEM; ++i) sum += work[i];
+  uint2 sums = 0;
+  for (uint i = ITEM - ITEM % block; i < ITEM; ++i) sums.x += work[i];
   sync_local();
-  work[ITEM] = sum + value;
+  work[ITEM] = sums.x + value;
   sync_local();
-  for (uint i = block - 1; i < ITEM - ITEM % block; i += block) sum += work[i];
-  return sum;
+  for (uint i = block - 1; i < GROUP_SIZE; i += block)
+    sums += (uint2)(i < ITEM ? work[i] : 0, work[i]);
+  return sums;
 #endif
 }
 

@@ -6,6 +6,24 @@
 
 #define BINS_PER_ITEM (SLAB / GROUP_SIZE)
 
+// Shares a list among the items, with four loads under way at once.
+#define FOR_EACH_KEY(key, keys, count)                                                           \
+  _Pragma("unroll 1") for (uint at = ITEM; at < (count);                                         \
+                           at += 4 * GROUP_SIZE) for (ulong4 ahead = load_keys(keys, at, count); \
+                                                      ahead.x != NO_KEY;                         \
+                                                      ahead =                                    \
+                                                          (ulong4)(ahead.yzw,                    \
+                                                                   NO_KEY)) for (ulong key =     \
+                                                                                     ahead.x;    \
+                                                                                 key != NO_KEY;  \
+                                                                                 key = NO_KEY)
+
+INLINE ulong4 load_keys(__global const ulong* keys, uint at, uint count) {
+  return (ulong4)(keys[at], at + GROUP_SIZE < count ? keys[at + GROUP_SIZE] : NO_KEY,
+                  at + 2 * GROUP_SIZE < count ? keys[at + 2 * GROUP_SIZE] : NO_KEY,
+                  at + 3 * GROUP_SIZE < count ? keys[at + 3 * GROUP_SIZE] : NO_KEY);
+}
+
 typedef struct {
   ulong slab[SLAB];
   ulong binned[SLAB];
@@ -40,9 +58,7 @@ INLINE Binning span_keys(__local Selection* s, __global const ulong* keys, uint 
                          ulong floor) {
   FOR_EACH_IN_GROUP(i, 4) s->bounds[i] = UINT_MAX;
   uint4 bounds = UINT_MAX;
-#pragma unroll 4
-  FOR_EACH_IN_GROUP(i, count) {
-    const ulong key = keys[i];
+  FOR_EACH_KEY(key, keys, count) {
     const uint2 words = (uint2)(high_word(key), (uint)key);
     if (key >= floor) bounds = min(bounds, (uint4)(words, ~words));
   }
@@ -61,16 +77,15 @@ INLINE void count_bins(__local Selection* s, __global const ulong* keys, uint co
                        Binning binning) {
   FOR_EACH_IN_GROUP(i, SLAB) s->bins[i] = 0;
   sync_local();
-#pragma unroll 4
-  FOR_EACH_IN_GROUP(i, count) {
-    const uint bin = bin_of(binning, keys[i]);
+  FOR_EACH_KEY(key, keys, count) {
+    const uint bin = bin_of(binning, key);
     if (bin < SLAB) local_add(&s->bins[bin], 1);
   }
   sync_local();
   const uint first = ITEM * BINS_PER_ITEM;
   uint sum = 0;
   for (uint i = 0; i < BINS_PER_ITEM; ++i) sum += s->bins[first + i];
-  uint start = exclusive_sum(sum, s->scan);
+  uint start = prefix_sum(sum, s->scan).x;
   for (uint bin = first; bin < first + BINS_PER_ITEM; ++bin) {
     const uint end = start + s->bins[bin];
     s->bins[bin] = start;
@@ -87,19 +102,19 @@ INLINE void count_bins(__local Selection* s, __global const ulong* keys, uint co
 // many: from 1 to SLAB.
 INLINE uint select_slab(__local Selection* s, __global const ulong* keys, uint count, ulong floor) {
   Binning binning = span_keys(s, keys, count, floor);
-  while (true) {
+  bool splits;
+  do {
     count_bins(s, keys, count, binning);
-    if (s->taken != 0) break;
-    // The first bin with keys holds too many: split it.
-    const ulong least = binning.least + ((ulong)s->cut_bin << binning.shift);
-    binning = make_binning(least, least + min((1ul << binning.shift) - 1, binning.most - least));
-  }
+    splits = s->taken == 0;  // The first bin with keys holds too many.
+    if (splits) {
+      const ulong least = binning.least + ((ulong)s->cut_bin << binning.shift);
+      binning = make_binning(least, least + min((1ul << binning.shift) - 1, binning.most - least));
+    }
+  } while (splits);
   const uint cut_bin = s->cut_bin;
   const uint taken = s->taken;
 
-#pragma unroll 4
-  FOR_EACH_IN_GROUP(i, count) {
-    const ulong key = keys[i];
+  FOR_EACH_KEY(key, keys, count) {
     const uint bin = bin_of(binning, key);
     if (bin < cut_bin) s->binned[local_add(&s->bins[bin], 1)] = key;
   }
@@ -110,6 +125,7 @@ INLINE uint select_slab(__local Selection* s, __global const ulong* keys, uint c
     const uint start = bin == 0 ? 0 : s->bins[bin - 1];
     const uint end = s->bins[bin];
     uint rank = start;
+#pragma unroll 4
     for (uint other = start; other < end; ++other) rank += s->binned[other] < key;
     s->slab[rank] = key;
   }

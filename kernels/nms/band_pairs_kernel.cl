@@ -17,12 +17,22 @@ KERNEL void test_band(JOB_ARGUMENTS, uint first) {
       make_probe(&s, box_at(band.rows, row), strict_threshold(&params, params.iou_threshold));
   if (task == 0) {
     const uint4 used_levels = vload4(0, state_of(&job, s.number) + STATE_LEVELS);
-    if (is_covered(&s, &band.kept, used_levels, &probe, part, BAND_PARTS)) band.covered[row] = 1;
+    if (is_covered(&s, &band.kept, used_levels, &probe, part, BAND_PARTS)) {
+      atomic_or(&band.status[row], STATUS_COVERED);
+    }
     return;
   }
-  __global uint* words = mask_of_row(&band, row, BLOCK);
+  __global uint2* words = rivals_of_row(&band, row, BLOCK);
   const uint end = min(task * (BLOCK / 32), row / 32 + 1);
   for (uint w = (task - 1) * (BLOCK / 32) + part; w < end; w += BAND_PARTS) {
-    words[w * BLOCK] = suppressor_bits(&s, &probe, band.rows, row, 32 * w, band.count);
+    uint bits = near_bits(&probe, band.rows, 32 * w, band.count) & bits_before(row, 32 * w);
+    FOR_EACH_BIT(i, bits) {
+      if (!suppresses(&s, &probe, box_at(band.rows, 32 * w + i))) bits ^= 1u << i;
+    }
+    if (bits == 0) continue;
+    const bool is_own = task - 1 == row / BLOCK;
+    const uint status = atomic_add(&band.status[row], is_own ? STATUS_OWN : STATUS_EARLIER);
+    const uint entry = is_own ? own_words(status) : BLOCK / 32 + earlier_words(status);
+    words[entry * BLOCK] = (uint2)(is_own ? w % (BLOCK / 32) : w, bits);
   }
 }

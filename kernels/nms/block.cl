@@ -1,96 +1,148 @@
-// One group decides a tile of candidates in rank order: it tests them against the kept boxes and
-// against each other, settles them, and keeps the survivors.
+// One group decides a block of candidates in rank order, one an item. The best that are still
+// alive form a tile and are settled among themselves. The others then meet only the boxes that
+// were just kept, which on real inputs removes most before they cost any more pair tests.
 #include "nms/kept.cl"
-
-#define ROWS (GROUP_SIZE > 128 ? GROUP_SIZE / 4 : GROUP_SIZE > 32 ? 32 : GROUP_SIZE)
-#define PARTS (GROUP_SIZE / ROWS)
-#define MASK_SPACE __local
 #include "nms/settle.cl"
 
+#define TILE_WORDS (GROUP_SIZE >= 512 ? HELD_WORDS : GROUP_SIZE >= 64 ? 2 : 1)
+#define TILE (32 * TILE_WORDS)
+
 typedef struct {
-  uint mask[ROW_WORDS * ROWS];
-  uint covered[ROWS];
+  float4 bounds[TILE];
+  int labels[TILE];
+  ulong keys[TILE];
+} Tile;
+
+typedef struct {
+  Tile tile;
+  uint rivals[TILE_WORDS * TILE];
   uint used_levels[4];
   uint end;
   Verdicts verdicts;
-} TileMemory;
+} BlockMemory;
 
-// The detections that a candidate's class already has.
-OUTLINED uint kept_of_class(const Segment* s, const Kept* kept, int class_id) {
+DEFINE_NEAR_BITS(near_bits_in_tile, __local)
+
+INLINE Box tile_box(__local const Tile* tile, uint i) {
+  const Box box = {tile->keys[i], tile->bounds[i], tile->labels[i]};
+  return box;
+}
+
+INLINE void put_in_tile(__local Tile* tile, uint i, Box box) {
+  tile->keys[i] = box.key;
+  tile->bounds[i] = box.bounds;
+  tile->labels[i] = box.label;
+}
+
+// The boxes of a word of the tile that lie before `end`, are `wanted` and suppress the probe.
+INLINE uint suppressors_in_tile(const Segment* s, const Probe* probe, __local const Tile* tile,
+                                uint first, uint end, uint wanted) {
+  uint bits =
+      wanted & near_bits_in_tile(probe, tile->bounds + first, tile->labels + first, end - first);
+  FOR_EACH_BIT(i, bits) {
+    if (!suppresses(s, probe, tile_box(tile, first + i))) bits ^= 1u << i;
+  }
+  return bits;
+}
+
+// Leaves the tile's verdicts in `m`.
+INLINE void settle_tile(const Segment* s, __local BlockMemory* m, uint rows, float threshold) {
+  FOR_EACH_IN_GROUP(i, TILE_WORDS * TILE) {
+    const uint row = i % TILE;
+    const uint first = i / TILE * 32;
+    uint bits = 0;
+    if (first < row && row < rows) {
+      const Probe probe = make_probe(s, tile_box(&m->tile, row), threshold);
+      bits = suppressors_in_tile(s, &probe, &m->tile, first, rows, bits_before(row, first));
+    }
+    m->rivals[i] = bits;
+  }
+  reset_verdicts(&m->verdicts);
+  sync_local();
+  Rivals rivals;
+  rivals.more = 0;
+  rivals.more_count = 0;
+#pragma unroll
+  for (uint w = 0; w < HELD_WORDS; ++w) {
+    rivals.held[w] = w < TILE_WORDS ? (uint2)(w, m->rivals[w * TILE + ITEM % TILE]) : 0;
+  }
+  settle(&m->verdicts, rows, &rivals, true);
+}
+
+INLINE bool is_kept(__local const BlockMemory* m, uint row) {
+  return m->verdicts.kept[row / 32] >> row % 32 & 1;
+}
+
+INLINE uint kept_before(__local const BlockMemory* m, uint row) {
   uint count = 0;
-  for (uint i = 0; i < kept->count; ++i) {
-    count += class_of(s->job, s->image, (uint)kept->boxes.keys[i]) == class_id;
+#pragma unroll
+  for (uint w = 0; w < TILE_WORDS; ++w) {
+    if (32 * w < row) count += popcount(m->verdicts.kept[w] & bits_before(row, 32 * w));
   }
   return count;
 }
 
-INLINE bool threshold_adapts(const Params* p, float threshold) {
-  return p->eta < 1.0f && threshold > 0.5f;
-}
-
 // Verdicts hold only until a kept box changes the rules, by lowering the threshold or filling its
-// class. Returns how many rows they hold for, as far as this item's kept box tells.
-INLINE uint rows_unaffected(const Segment* s, __local const TileMemory* m,
-                            __local const ulong* keys, float threshold, uint earlier_of_class) {
+// class. Returns how many rows they hold for, as far as this kept row tells.
+INLINE uint rows_unaffected(const Segment* s, __local const BlockMemory* m, const Kept* kept,
+                            uint row) {
   const Params* p = s->job->p;
-  if (threshold_adapts(p, threshold)) return ITEM + 1;
-  if (p->class_quota == 0) return ROWS;
-  const int class_id = class_of(s->job, s->image, (uint)keys[ITEM]);
-  for (uint i = 0; i < ITEM; ++i) {
-    const bool is_kept = m->verdicts.kept[i / 32] >> i % 32 & 1;
-    earlier_of_class += is_kept && class_of(s->job, s->image, (uint)keys[i]) == class_id;
+  if (threshold_adapts(p, kept)) return row + 1;
+  const int class_id = class_of(s->job, s->image, (uint)m->tile.keys[row]);
+  uint count = kept_of_class(s, kept, class_id);
+#pragma unroll 1
+  for (uint i = 0; i < row; ++i) {
+    count += is_kept(m, i) && class_of(s->job, s->image, (uint)m->tile.keys[i]) == class_id;
   }
-  return earlier_of_class >= p->class_quota ? ITEM : ROWS;
+  return count >= p->class_quota ? row : TILE;
 }
 
-// Decides the leading candidates of `count`, at most ROWS, and returns how many: at least one.
-INLINE uint decide_tile(const Segment* s, __local TileMemory* m, __local const ulong* keys,
-                        uint count, Kept* kept, float* threshold) {
+// `work` is as for `prefix_sum`.
+INLINE void decide_block(const Segment* s, __local BlockMemory* m, __local uint* work, Kept* kept,
+                         bool alive, ulong key) {
   const Params* p = s->job->p;
-  const Boxes tile = open_boxes(s, p->tile);
-  const uint row = ITEM % ROWS;
-  const uint part = ITEM / ROWS;
-  const Box box = load_box(s, keys[min(row, count - 1)]);
-  if (ITEM < count) {
-    if (ROWS > 1) store_box(tile, row, box);
-    m->covered[row] = 0;
-  }
-  if (ITEM == 0) m->end = count;
-  reset_verdicts(&m->verdicts);
-  sync_all();
-
-  if (row < count) {
-    const Probe probe = make_probe(s, box, strict_threshold(p, *threshold));
-    // The parts with the least of the triangle start first on the kept boxes.
-    if (is_covered(s, kept, vload4(0, m->used_levels), &probe, PARTS - 1 - part, PARTS)) {
-      m->covered[row] = 1;
+  Box box = {key, EMPTY_BOX, 0};
+  if (alive) box = load_box(s, key);
+  bool meets_all_kept = kept->count != 0;
+  uint fresh = 0;  // The boxes just kept, which the tile then holds.
+  bool any_alive = false;
+  do {
+    const float threshold = strict_threshold(p, kept->threshold);
+    if (alive) {
+      const Probe probe = make_probe(s, box, threshold);
+      if (meets_all_kept) alive = can_be_kept(s, kept, vload4(0, m->used_levels), &probe);
+#pragma unroll 1
+      for (uint first = 0; alive && first < fresh; first += 32) {
+        alive = suppressors_in_tile(s, &probe, &m->tile, first, fresh, UINT_MAX) == 0;
+      }
     }
-    for (uint w = part; w <= row / 32; w += PARTS) {
-      m->mask[w * ROWS + row] = ROWS > 1 ? suppressor_bits(s, &probe, tile, row, 32 * w, count) : 0;
+#if GROUP_SIZE == 1
+    if (alive) add_kept(s, kept, m->used_levels, kept->count, box);
+    count_kept(p, kept, alive);
+#else
+    const uint2 sums = prefix_sum(alive, work);
+    const uint row = alive ? sums.x : UINT_MAX;
+    const uint rows = min(sums.y, (uint)TILE);
+    if (row < rows) put_in_tile(&m->tile, row, box);
+    if (ITEM == 0) m->end = rows;
+    sync_local();
+    settle_tile(s, m, rows, threshold);
+
+    meets_all_kept = p->class_quota != 0 || threshold_adapts(p, kept);
+    const bool keeps = row < rows && is_kept(m, row);
+    if (keeps && meets_all_kept) local_min(&m->end, rows_unaffected(s, m, kept, row));
+    sync_local();
+    const uint end = m->end;
+    if (keeps && row < end) {
+      const uint place = kept_before(m, row);
+      put_in_tile(&m->tile, place, box);
+      add_kept(s, kept, m->used_levels, kept->count + place, box);
     }
-  }
-  sync_local();
-
-  bool alive = ITEM < count && !m->covered[row];
-  uint earlier_of_class = 0;
-  if (alive && p->class_quota != 0) {
-    earlier_of_class = kept_of_class(s, kept, class_of(s->job, s->image, (uint)box.key));
-    alive = earlier_of_class < p->class_quota;
-  }
-  const bool keep = settle(&m->verdicts, m->mask + row, alive);
-  if (keep && (p->class_quota != 0 || p->eta < 1.0f)) {
-    local_min(&m->end, rows_unaffected(s, m, keys, *threshold, earlier_of_class));
-  }
-  sync_local();
-
-  const uint end = m->end;
-  if (keep && row < end) {
-    const uint rank = kept->count + kept_before(&m->verdicts, row);
-    if (rank < p->keep_limit) add_kept(s, kept, m->used_levels, rank, box);
-  }
-  const uint added = kept_before(&m->verdicts, end);
-  kept->count = min(kept->count + added, p->keep_limit);
-  if (added != 0 && threshold_adapts(p, *threshold)) *threshold *= p->eta;
-  sync_all();
-  return end;
+    fresh = kept_before(m, end);
+    count_kept(p, kept, fresh);
+    alive &= row >= end;
+    sync_all();
+    any_alive = end < sums.y;
+#endif
+  } while (any_alive & (kept->count < p->keep_limit));
 }

@@ -28,6 +28,7 @@ INLINE Grid open_grid(const Segment* s) {
 #define NO_LEVELS UINT_MAX
 
 INLINE void clear_grid(Grid grid, uint first, uint step) {
+#pragma unroll 1
   for (uint i = first; i < grid.buckets; i += step) grid.heads[i] = END_OF_CELL;
 }
 
@@ -96,7 +97,8 @@ INLINE GridAnswer search_grid(const Segment* s, Grid grid, uint4 used_levels, Bo
         uint i = grid.heads[bucket_of(grid, probe->box.label, levels, first + (int2)(x, y))];
         while (i != END_OF_CELL) {
           const uint next = grid.links[i];
-          if (is_near(probe, kept, i) && suppresses(s, probe, kept, i)) return GRID_COVERED;
+          const Box other = box_at(kept, i);
+          if (is_near(probe, other) && suppresses(s, probe, other)) return GRID_COVERED;
           i = next;
         }
       }

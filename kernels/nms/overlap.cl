@@ -83,28 +83,21 @@ INLINE Box box_at(Boxes boxes, uint i) {
   return box;
 }
 
-INLINE void store_box(Boxes boxes, uint i, Box box) {
-  boxes.keys[i] = box.key;
-  boxes.bounds[i] = box.bounds;
-  boxes.labels[i] = box.label;
-}
-
 // Intersection and union. IoU counts as 0 unless `has_overlap`.
-INLINE float2 measure_overlap(const Segment* s, Box a, Boxes others, uint i) {
+INLINE float2 measure_overlap(const Segment* s, Box a, Box b) {
   const Params* p = s->job->p;
   float intersection;
   float2 areas;
   if (ROTATED) {
-    const RotatedBox first = load_rotated_box(s->job, s->image, (uint)others.keys[i]);
+    const RotatedBox first = load_rotated_box(s->job, s->image, (uint)b.key);
     const RotatedBox second = load_rotated_box(s->job, s->image, (uint)a.key);
     intersection = rotated_intersection(first, second);
     areas = (float2)(first.size.x * first.size.y, second.size.x * second.size.y);
   } else {
-    const float4 other = others.bounds[i];
-    intersection = box_intersection(a.bounds, other, p->pad);
-    areas = (float2)(box_area(a.bounds, p->pad), box_area(other, p->pad));
+    intersection = box_intersection(a.bounds, b.bounds, p->pad);
+    areas = (float2)(box_area(a.bounds, p->pad), box_area(b.bounds, p->pad));
     if (AREA_FROM_SIZE) {
-      const float4 first = load_box_values(s->job, s->image, (uint)others.keys[i]);
+      const float4 first = load_box_values(s->job, s->image, (uint)b.key);
       const float4 second = load_box_values(s->job, s->image, (uint)a.key);
       areas = (float2)(first.z * first.w, second.z * second.w);
     }
@@ -135,7 +128,7 @@ INLINE Probe make_probe(const Segment* s, Box box, float threshold) {
       !ROTATED && !AREA_FROM_SIZE && threshold * box_area(box.bounds, pad) > 0x1p-100f;
   const float share = is_certain ? threshold : 0.0f;
   const Probe probe = {box, threshold, share,
-                       is_empty(box) ? (float4)(NAN) : box_reach(box.bounds, pad, share)};
+                       is_empty(box) ? EMPTY_BOX : box_reach(box.bounds, pad, share)};
   return probe;
 }
 
@@ -144,49 +137,52 @@ INLINE float strict_threshold(const Params* p, float threshold) {
   return p->iou_at_least ? as_float(sub_sat(as_uint(threshold), 1u)) : threshold;
 }
 
-INLINE bool is_near(const Probe* probe, Boxes others, uint i) {
-  return is_within_reach(probe->reach, others.bounds[i]) & (others.labels[i] == probe->box.label);
+// The top bit is set if a box cannot matter to the probe.
+INLINE uint distance_sign(const Probe* probe, float4 bounds, int label) {
+  return shortfall(probe->reach, bounds) | (0u - (uint)(label ^ probe->box.label));
+}
+
+INLINE bool is_near(const Probe* probe, Box other) {
+  return distance_sign(probe, other.bounds, other.label) >> 31 == 0;
 }
 
 // For a box that `is_near`.
-INLINE bool suppresses(const Segment* s, const Probe* probe, Boxes others, uint i) {
-  if (s->job->p->overlap == OVERLAP_ALWAYS) return true;
-  const float2 overlap = measure_overlap(s, probe->box, others, i);
-  if (!has_overlap(overlap)) return false;
-  return s->job->p->iou_as_product ? overlap.x > probe->threshold * overlap.y
-                                   : quotient_exceeds(overlap.x, overlap.y, probe->threshold);
+OUTLINED bool suppresses(const Segment* s, const Probe* probe, Box other) {
+  const Params* p = s->job->p;
+  const bool same_label = other.label == probe->box.label;
+  if ((ROTATED || AREA_FROM_SIZE) && p->overlap == OVERLAP_ALWAYS) return same_label;
+  const float2 overlap = measure_overlap(s, probe->box, other);
+  const float product = probe->threshold * overlap.y;
+  if (product_decides(overlap.x, product) || p->iou_as_product)
+    return same_label & (overlap.x > product);
+  return same_label && has_overlap(overlap) &&
+         quotient_exceeds(overlap.x, overlap.y, probe->threshold);
 }
 
-// A bit for each near box among the 32 from `first` on that lie before `end`. This is the inner
-// loop of all pair tests: it has no branch, and leaves the costly test to the few bits that it
-// sets.
-INLINE uint near_bits(const Segment* s, const Probe* probe, Boxes others, uint first, uint end) {
-  __global const float4* bounds = others.bounds + first;
-  uint bits = 0;
-  if (first + 32 > end) {
-#pragma unroll 4
-    for (uint i = first; i < end; ++i) bits |= (uint)is_near(probe, others, i) << (i - first);
-    return bits;
+// Defines a function that gives a bit for each near box among the first `count`, up to 32, of
+// 16-byte-aligned arrays. This is the inner loop of all pair tests: it has no branch, and leaves
+// the costly test to the few bits that it sets.
+#define DEFINE_NEAR_BITS(name, space)                                                       \
+  INLINE uint name(const Probe* probe, space const float4* bounds, space const int* labels, \
+                   uint count) {                                                            \
+    uint far = UINT_MAX;                                                                    \
+    uint i = min(count, 32u);                                                               \
+    _Pragma("unroll 1") for (; i % 4 != 0; --i) {                                           \
+      far = far << 1 | distance_sign(probe, bounds[i - 1], labels[i - 1]) >> 31;            \
+    }                                                                                       \
+    _Pragma("unroll 2") for (; i != 0; i -= 4) {                                            \
+      const int4 four = *(space const int4*)(labels + i - 4);                               \
+      far = far << 1 | distance_sign(probe, bounds[i - 1], four.w) >> 31;                   \
+      far = far << 1 | distance_sign(probe, bounds[i - 2], four.z) >> 31;                   \
+      far = far << 1 | distance_sign(probe, bounds[i - 3], four.y) >> 31;                   \
+      far = far << 1 | distance_sign(probe, bounds[i - 4], four.x) >> 31;                   \
+    }                                                                                       \
+    return ~far;                                                                            \
   }
-#pragma unroll
-  for (uint i = 0; i < 32; ++i) bits |= is_within_reach(probe->reach, bounds[i]) ? 1u << i : 0;
-  if (!s->labels_classes) return bits;
-  __global const int4* labels = (__global const int4*)(others.labels + first);
-  uint same = 0;
-#pragma unroll
-  for (uint i = 0; i < 8; ++i) {
-    const int4 match = (labels[i] == probe->box.label) & (int4)(1, 2, 4, 8);
-    same |= (uint)(match.x | match.y | match.z | match.w) << 4 * i;
-  }
-  return bits & same;
-}
 
-// Of the 32 boxes from `first` on, those before `row` that would suppress it if kept.
-OUTLINED uint suppressor_bits(const Segment* s, const Probe* probe, Boxes rows, uint row,
-                              uint first, uint end) {
-  uint bits = near_bits(s, probe, rows, first, end) & bits_before(row, first);
-  FOR_EACH_BIT(i, bits) {
-    if (!suppresses(s, probe, rows, first + i)) bits ^= 1u << i;
-  }
-  return bits;
+DEFINE_NEAR_BITS(near_bits_in_scratch, __global)
+
+// Of the 32 boxes from `first` on, the near ones before `end`.
+INLINE uint near_bits(const Probe* probe, Boxes others, uint first, uint end) {
+  return near_bits_in_scratch(probe, others.bounds + first, others.labels + first, end - first);
 }

@@ -95,6 +95,7 @@ typedef struct {
   int has_background;
   int background;
   int best_class_only;
+  int appends_singly;     // A chunk's candidates need more than one shared append.
   int classes_are_inner;  // The filter's chunks run along the classes, not the boxes.
 
   // Suppress.
@@ -116,13 +117,12 @@ typedef struct {
   // Scratch.
   KeyLists candidates;  // Its limit is how many may enter suppression.
   BoxArrays staged;     // The leading candidates, with their boxes loaded.
-  BoxArrays tile;
   BoxArrays kept;
   unsigned grid_heads;
   unsigned grid_links;
   unsigned grid_buckets;  // For each segment; 0 for no grid.
   unsigned row_values;    // A word for each staged candidate.
-  unsigned band_mask;
+  unsigned band_rivals;
   unsigned band_rows;
 } Params;
 

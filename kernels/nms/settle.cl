@@ -1,59 +1,71 @@
-// Greedy suppression among up to ROWS candidates in rank order, one an item, given for each the
-// bits of the better ones that would suppress it. In a round, a candidate is dropped if one of
-// those is kept, and kept if all are dropped. The best open candidate is always decided, and real
-// inputs take few rounds. Needs ROWS, and MASK_SPACE: the address space of the bits.
+// Greedy suppression among candidates in rank order, one an item, given for each its rivals: the
+// better ones that would suppress it. In a round, a candidate is dropped if a rival is kept, and
+// kept if all are dropped. The best open candidate is always decided, and real inputs take few
+// rounds.
 #include "group/collectives.cl"
 
-#define ROW_WORDS ((ROWS + 31) / 32)
+#define VERDICT_WORDS ((GROUP_SIZE + 31) / 32)
+#define HELD_WORDS 4
 
 typedef struct {
-  uint kept[ROW_WORDS];
-  uint dropped[ROW_WORDS];
+  uint kept[VERDICT_WORDS];
+  uint dropped[VERDICT_WORDS];
   uint last_open_round;
 } Verdicts;
 
+// Words of rivals: x is the word's number and y its bits. Any beyond those held in registers lie
+// GROUP_SIZE apart in `more`.
+typedef struct {
+  uint2 held[HELD_WORDS];
+  __global const uint2* more;
+  uint more_count;
+} Rivals;
+
 // A barrier must follow.
 INLINE void reset_verdicts(__local Verdicts* v) {
-  FOR_EACH_IN_GROUP(i, ROW_WORDS) {
-    v->kept[i] = 0;
-    v->dropped[i] = 0;
+  if (ITEM < VERDICT_WORDS) {
+    v->kept[ITEM] = 0;
+    v->dropped[ITEM] = 0;
   }
   if (ITEM == 0) v->last_open_round = 0;
 }
 
-// Word w of this item's bits is `words[w * ROWS]`. Only the items that are `alive` read theirs.
-// Returns whether this item's candidate is kept, and leaves all verdicts in `v`.
-INLINE bool settle(__local Verdicts* v, MASK_SPACE const uint* words, bool alive) {
-  uint open_words = 0;
-#pragma unroll
-  for (uint w = 0; w < ROW_WORDS; ++w) {
-    if (alive && w <= ITEM / 32 && words[w * ROWS] != 0) open_words |= 1u << w;
-  }
-  bool undecided = ITEM < ROWS;
-  for (uint round = 1;; ++round) {
-    const bool keep = undecided && alive && open_words == 0;
-    set_flags(v->kept, keep);
-    set_flags(v->dropped, undecided && !alive);
-    undecided = undecided && alive && !keep;
-    if (undecided) v->last_open_round = round;
-    sync_local();
-    if (v->last_open_round != round) return alive;
-
-    FOR_EACH_BIT(w, undecided ? open_words : 0) {
-      const uint rivals = words[w * ROWS];
-      if ((rivals & v->kept[w]) != 0) alive = false;
-      if ((rivals & ~v->dropped[w]) == 0) open_words ^= 1u << w;
-    }
-    sync_local();  // All have read this round's verdicts before any adds to them.
-  }
+// The rivals that are kept, and those that are not dropped.
+INLINE uint2 standing_rivals(__local const Verdicts* v, uint2 word) {
+  return word.y & (uint2)(v->kept[word.x], ~v->dropped[word.x]);
 }
 
-// The kept candidates before `row`.
-INLINE uint kept_before(__local const Verdicts* v, uint row) {
-  uint count = 0;
+// Only the first `rows` items take part. Returns whether this item's candidate is kept, and leaves
+// the kept ones in `v`.
+INLINE bool settle(__local Verdicts* v, uint rows, const Rivals* rivals, bool alive) {
+  uint2 standing = 0;
 #pragma unroll
-  for (uint w = 0; w < ROW_WORDS; ++w) {
-    if (32 * w < row) count += popcount(v->kept[w] & bits_before(row, 32 * w));
-  }
-  return count;
+  for (uint i = 0; i < HELD_WORDS; ++i) standing.y |= rivals->held[i].y;
+  bool undecided = ITEM < rows;
+  uint round = 0;
+  bool any_open;
+  do {
+    ++round;
+    // Whole words of items skip this together.
+    if (ITEM / 32 * 32 < rows) {
+      alive &= standing.x == 0;
+      set_flags(v->kept, undecided && alive && standing.y == 0);
+      set_flags(v->dropped, undecided && !alive);
+      undecided &= alive && standing.y != 0;
+      if (undecided) v->last_open_round = round;
+    }
+    sync_local();
+    any_open = v->last_open_round == round;
+    if (undecided) {
+      standing = 0;
+#pragma unroll
+      for (uint i = 0; i < HELD_WORDS; ++i) standing |= standing_rivals(v, rivals->held[i]);
+#pragma unroll 4
+      for (uint i = 0; i < rivals->more_count; ++i) {
+        standing |= standing_rivals(v, rivals->more[i * GROUP_SIZE]);
+      }
+    }
+    sync_local();  // All have read this round's verdicts before any adds to them.
+  } while (any_open);
+  return alive;
 }

@@ -5,9 +5,10 @@
 // The key of candidate `i` once the probe is kept; NO_KEY if it falls out.
 INLINE ulong decay(const Segment* s, const Probe* probe, Boxes staged, uint i, ulong key) {
   const Params* p = s->job->p;
-  if (!is_near(probe, staged, i)) return key;
-  if (!p->gaussian && !suppresses(s, probe, staged, i)) return key;
-  const float iou = iou_of(measure_overlap(s, probe->box, staged, i));
+  const Box box = {key, staged.bounds[i], staged.labels[i]};
+  if (!is_near(probe, box) || box.label != probe->box.label) return key;
+  if (!p->gaussian && !suppresses(s, probe, box)) return key;
+  const float iou = iou_of(measure_overlap(s, box, probe->box));
   const float score = key_score(key);
   const float decayed = score * (p->gaussian ? exp(p->sigma_factor * iou * iou) : 1.0f - iou);
   if (decayed == score) return key;

@@ -1,27 +1,24 @@
-// Greedy NMS by one group a segment: slab after slab of candidates in rank order, tile by tile,
+// Greedy NMS by one group a segment: slab after slab of candidates in rank order, block by block,
 // until the limit is met. It can finish any input, and so also takes over where bands stop.
 // Needs SLAB_KEYS: the slab that local memory has room for.
 #define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
 #include "group/select.cl"
+#include "nms/block.cl"
 #include "nms/filter.cl"
-#include "nms/tile.cl"
 #include "nms/write.cl"
 
 // Removes from an unordered list the keys below `floor` and those that can no longer be kept.
 // Returns its new length.
-INLINE uint prune(const Segment* s, __local TileMemory* m, __global ulong* keys, uint count,
-                  ulong floor, const Kept* kept, float threshold) {
-  const Params* p = s->job->p;
+INLINE uint prune(const Segment* s, __local BlockMemory* m, __global ulong* keys, uint count,
+                  ulong floor, const Kept* kept) {
   if (ITEM == 0) m->end = 0;
   for (uint first = 0; first < count; first += GROUP_SIZE) {
     const ulong key = keys[min(first + ITEM, count - 1)];
     bool stays = first + ITEM < count && key >= floor;
-    if (stays && p->class_quota != 0) {
-      stays = kept_of_class(s, kept, class_of(s->job, s->image, (uint)key)) < p->class_quota;
-    }
     if (stays) {
-      const Probe probe = make_probe(s, load_box(s, key), strict_threshold(p, threshold));
-      stays = !is_covered(s, kept, vload4(0, m->used_levels), &probe, 0, 1);
+      const Probe probe =
+          make_probe(s, load_box(s, key), strict_threshold(s->job->p, kept->threshold));
+      stays = can_be_kept(s, kept, vload4(0, m->used_levels), &probe);
     }
     sync_all();  // These keys are read before any is overwritten.
     if (stays) keys[local_add(&m->end, 1)] = key;
@@ -39,9 +36,9 @@ INLINE bool is_pruning_due(const Segment* s, uint slabs, uint remaining, uint ke
 
 KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
   __local Selection selection;
-  __local TileMemory memory;
+  __local BlockMemory memory;
   const Job job = JOB_FROM_ARGUMENTS;
-  filter_units(&job, get_group_id(1), 0, stage.filter_units);
+  if (ITEM < stage.filter_units) filter_units(&job, get_group_id(1), ITEM, stage.filter_units);
   sync_all();
 
   const Segment s = open_segment(&job);
@@ -52,12 +49,11 @@ KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
   FOR_EACH_IN_GROUP(i, 4) memory.used_levels[i] = resumes ? own_state[STATE_LEVELS + i] : NO_LEVELS;
   if (GRID && !resumes) clear_grid(kept.grid, ITEM, GROUP_SIZE);
 
-  float threshold = params.iou_threshold;
   uint length = s.candidates;
   uint remaining = sub_sat(s.entrants, stage.decided);
   uint slabs = 0;
   ulong floor = 0;
-  while (remaining != 0 && kept.count < params.keep_limit) {
+  while ((remaining != 0) & (kept.count < params.keep_limit)) {
     uint count = min(remaining, (uint)SLAB);
     if (stage.sorted) {
       FOR_EACH_IN_GROUP(i, count) selection.slab[i] = keys[s.entrants - remaining + i];
@@ -66,14 +62,14 @@ KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
       count = min(count, select_slab(&selection, keys, length, floor));
       floor = selection.slab[count - 1] + 1;
     }
-    for (uint at = 0; at < count && kept.count < params.keep_limit;) {
-      at += decide_tile(&s, &memory, selection.slab + at, min(count - at, (uint)ROWS), &kept,
-                        &threshold);
+    for (uint at = 0; (at < count) & (kept.count < params.keep_limit); at += GROUP_SIZE) {
+      const ulong key = selection.slab[min(at + ITEM, count - 1)];
+      decide_block(&s, &memory, selection.scan, &kept, at + ITEM < count, key);
     }
     remaining -= count;
     if (!stage.sorted && kept.count < params.keep_limit &&
         is_pruning_due(&s, ++slabs, remaining, kept.count)) {
-      remaining = length = prune(&s, &memory, keys, length, floor, &kept, threshold);
+      remaining = length = prune(&s, &memory, keys, length, floor, &kept);
       slabs = 0;
     }
   }

@@ -64,7 +64,7 @@ OUTLINED Entry padding_entry(const Job* job, const WriteParams* w, const Result*
   return kept_entry(result->image, result->lowest);
 }
 
-INLINE float4 output_box(const Job* job, const WriteParams* w, uint image, uint index) {
+OUTLINED float4 output_box(const Job* job, const WriteParams* w, uint image, uint index) {
   const Params* p = job->p;
   float4 box = load_corners(job, image, index);
   if (IS_PRESENT(p->letterbox)) {
@@ -80,78 +80,92 @@ INLINE float4 output_box(const Job* job, const WriteParams* w, uint image, uint 
                   box.zw - box.xy);
 }
 
-// Moves a stored value, as bits if the types agree.
-INLINE void transfer(int to_type, __global void* to, uint to_at, int from_type,
-                     __global const void* from, uint from_at) {
-  if (to_type == from_type) {
-    copy_float(from_type, to, to_at, from, from_at);
-  } else {
-    store_float(to_type, to, to_at, load_float(from_type, from, from_at));
+// A slot's numbers are all loaded before any is stored, so that the loads overlap. Each is held as
+// bits: those of FP32 or, if it `is_copy`, of the type that input and output share.
+typedef struct {
+  uint bits[BOX_VALUES];
+  bool is_copy;
+} BoxBits;
+
+typedef struct {
+  uint bits;
+  bool is_copy;
+} ScoreBits;
+
+INLINE BoxBits box_bits(const Job* job, const WriteParams* w, Entry entry, float blank) {
+  BoxBits box;
+  box.is_copy = !entry.is_blank && w->boxes_are_stored && w->boxes.type == BOX_TYPE;
+#pragma unroll
+  for (uint i = 0; i < BOX_VALUES; ++i) box.bits[i] = as_uint(blank);
+  if (entry.is_blank || !IS_PRESENT(w->boxes)) return box;
+  if (!w->boxes_are_stored) {
+    vstore4(as_uint4(output_box(job, w, entry.image, (uint)entry.key)), 0, box.bits);
+    return box;
   }
+#pragma unroll
+  for (uint i = 0; i < BOX_VALUES; ++i) {
+    const uint at = box_address(job, entry.image, (uint)entry.key) + i * job->p->boxes.stride[3];
+    box.bits[i] = box.is_copy ? load_float_bits(BOX_TYPE, job->boxes, at)
+                              : as_uint(load_float(BOX_TYPE, job->boxes, at));
+  }
+  return box;
 }
 
-INLINE void write_score(const Job* job, const Outputs* out, uint at, Entry entry) {
-  const WriteParams* w = out->p;
+INLINE ScoreBits score_bits(const Job* job, const WriteParams* w, Entry entry, float blank) {
   const uint class_index = class_index_of(job, (uint)entry.key);
   const uint box = box_of(job, (uint)entry.key);
+  ScoreBits score = {as_uint(blank), false};
+  if (entry.is_blank || !IS_PRESENT(w->scores)) return score;
   if (w->scores_are_decayed && entry.is_kept) {
-    store_float(w->scores.type, out->scores, at, key_score(entry.key));
-  } else if (w->scores_are_stored) {
-    transfer(w->scores.type, out->scores, at, SCORE_TYPE, job->scores,
-             AT(job->p->scores, entry.image, class_index, box));
+    score.bits = as_uint(key_score(entry.key));
+  } else if (w->scores_are_stored && w->scores.type == SCORE_TYPE) {
+    score.bits =
+        load_float_bits(SCORE_TYPE, job->scores, AT(job->p->scores, entry.image, class_index, box));
+    score.is_copy = true;
   } else {
-    const float score = load_score(job, entry.image, class_index, box);
-    store_float(w->scores.type, out->scores, at, w->sigmoid_on_write ? sigmoid(score) : score);
+    const float value = load_score(job, entry.image, class_index, box);
+    score.bits = as_uint(w->sigmoid_on_write ? SIGMOID(value) : value);
   }
+  return score;
 }
 
-INLINE void write_box(const Job* job, const Outputs* out, uint at, Entry entry) {
-  const WriteParams* w = out->p;
-  const uint step = w->boxes.stride[2];
-  const uint from = box_address(job, entry.image, (uint)entry.key);
-  if (w->boxes_are_stored) {
-#pragma unroll
-    for (uint i = 0; i < BOX_VALUES; ++i) {
-      transfer(w->boxes.type, out->boxes, at + i * step, BOX_TYPE, job->boxes,
-               from + i * job->p->boxes.stride[3]);
-    }
-    return;
+INLINE void store_number(int type, __global void* data, uint at, uint bits, bool is_copy) {
+  if (type == TYPE_F16 && !is_copy) {
+    store_float(TYPE_F16, data, at, as_float(bits));
+  } else {
+    store_float_bits(type, data, at, bits);
   }
-  const float4 box = output_box(job, w, entry.image, (uint)entry.key);
-  store_float(w->boxes.type, out->boxes, at, box.x);
-  store_float(w->boxes.type, out->boxes, at + step, box.y);
-  store_float(w->boxes.type, out->boxes, at + 2 * step, box.z);
-  store_float(w->boxes.type, out->boxes, at + 3 * step, box.w);
 }
 
 OUTLINED void write_slot(const Job* job, const Outputs* out, uint block, uint slot, Entry entry) {
   const WriteParams* w = out->p;
   const float blank = w->padding == PAD_ZERO ? 0.0f : w->minus_one_value;
+  const BoxBits box = box_bits(job, w, entry, blank);
+  const ScoreBits score = score_bits(job, w, entry, blank);
   int3 row = w->padding == PAD_ZERO ? 0 : -1;
   if (!entry.is_blank) {
     row = (int3)(entry.image, class_of(job, entry.image, (uint)entry.key),
                  box_of(job, (uint)entry.key));
   }
 
+#pragma unroll 1
   for (uint i = 0; i < w->record_width; ++i) {
-    const uint at = AT(w->records, block, slot, i);
-    if (entry.is_blank) {
-      store_float(w->records.type, out->records, at, blank);
-    } else {
-      copy_float(w->records.type, out->records, at, job->records,
-                 AT(job->p->records, row.x, row.z, i));
-    }
+    const uint bits = entry.is_blank ? as_uint(blank)
+                                     : load_float_bits(w->records.type, job->records,
+                                                       AT(job->p->records, row.x, row.z, i));
+    store_number(w->records.type, out->records, AT(w->records, block, slot, i), bits,
+                 !entry.is_blank);
   }
   if (IS_PRESENT(w->boxes)) {
-    if (!entry.is_blank) write_box(job, out, AT(w->boxes, block, slot, 0), entry);
-    for (uint i = 0; entry.is_blank && i < BOX_VALUES; ++i) {
-      store_float(w->boxes.type, out->boxes, AT(w->boxes, block, slot, i), blank);
+#pragma unroll
+    for (uint i = 0; i < BOX_VALUES; ++i) {
+      store_number(w->boxes.type, out->boxes, AT(w->boxes, block, slot, i), box.bits[i],
+                   box.is_copy);
     }
   }
   if (IS_PRESENT(w->scores)) {
-    if (!entry.is_blank) write_score(job, out, AT(w->scores, block, slot, 0), entry);
-    if (entry.is_blank)
-      store_float(w->scores.type, out->scores, AT(w->scores, block, slot, 0), blank);
+    store_number(w->scores.type, out->scores, AT(w->scores, block, slot, 0), score.bits,
+                 score.is_copy);
   }
   if (IS_PRESENT(w->indices)) out->indices[AT(w->indices, block, slot, 0)] = row.z;
   if (IS_PRESENT(w->classes)) out->classes[AT(w->classes, block, slot, 0)] = row.y;
@@ -167,9 +181,11 @@ OUTLINED void write_slot(const Job* job, const Outputs* out, uint block, uint sl
 // Writes the count, and leaves the filter's counters at zero, which saves the next run a launch.
 INLINE void close_image(const Job* job, const Outputs* out, const Result* result, uint first,
                         uint step) {
+#pragma unroll 1
   for (uint i = first; i < out->p->count_copies; i += step) {
     out->count[AT(out->p->count, result->image, i, 0)] = (int)result->count;
   }
+#pragma unroll 1
   for (uint i = first; i < job->p->segments_per_image; i += step) {
     __global uint* state = state_of(job, result->image * job->p->segments_per_image + i);
     state[STATE_CANDIDATES] = 0;
@@ -178,8 +194,9 @@ INLINE void close_image(const Job* job, const Outputs* out, const Result* result
 }
 
 // Writes an image into its own block of slots.
-INLINE void write_block(const Job* job, const Outputs* out, const Result* result, uint first,
-                        uint step) {
+OUTLINED void write_block(const Job* job, const Outputs* out, const Result* result, uint first,
+                          uint step) {
+#pragma unroll 1
   for (uint slot = first; slot < out->p->slots; slot += step) {
     write_slot(job, out, result->image, slot,
                slot < result->count ? kept_entry(result->image, result->keys[slot])

@@ -42,9 +42,12 @@ Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOp
   kernels.write_results = stream("nms/write_kernel.cl", "write_results", with_scores(boxes));
   const bool decays = decays_scores(options.method);
   if (decays || schedule.sorts_candidates || schedule.sorts_by_score || schedule.sorts_by_class) {
-    const Defines sort = Defines(keys).set("TILE_FAN", tile_fan(tuning));
-    kernels.sort_tiles = team("nms/sort_kernels.cl", "sort_tiles", sort);
-    kernels.merge_runs = stream("nms/sort_kernels.cl", "merge_runs", sort);
+    const Defines sort = Defines(keys).set("SORT_TILE", sort_tile(tuning));
+    const bool serial = tuning.serial != 0;
+    const char* file = serial ? "nms/sort_serial_kernels.cl" : "nms/sort_parallel_kernels.cl";
+    const std::int64_t group = serial ? 1 : tuning.stream_group;
+    kernels.sort_tiles = runtime::build_kernel(device, file, "sort_tiles", sort, group);
+    kernels.merge_runs = runtime::build_kernel(device, file, "merge_runs", sort, group);
   }
   if (decays || schedule.banded > 0) {
     kernels.stage_boxes = stream("nms/stage_kernel.cl", "stage_boxes", overlaps);

@@ -21,9 +21,9 @@ struct Kernels {
 /// The longest band, in rows: it sizes a local array.
 inline constexpr std::int64_t max_band_rows = 8192;
 
-/// The runs that a pass within a sort tile merges.
-inline std::int64_t tile_fan(const runtime::Tuning& tuning) {
-  return tuning.serial != 0 ? 2 : 4;
+/// The keys that the first launch of a sort puts in order.
+inline std::int64_t sort_tile(const runtime::Tuning& tuning) {
+  return tuning.serial != 0 ? 2048 : 1024;
 }
 
 /// Whether scores pass through the sigmoid before they are compared. Otherwise logits are compared

@@ -146,6 +146,9 @@ void describe_inputs(Params& params, const NmsInputs& inputs, const NmsOptions& 
   params.compare_classes = as_int(many_classes && params.segments_per_image == 1 &&
                                   options.class_mode != ClassMode::agnostic);
   params.offset_classes = as_int(many_classes && options.class_mode == ClassMode::offset);
+  params.appends_singly =
+      as_int(options.background_class || inputs.class_thresholds || params.offset_classes != 0 ||
+             (params.classes_are_inner != 0 && params.segments_per_image > 1));
   params.offset_up_to = static_cast<unsigned>(std::min<std::int64_t>(rules.offset_up_to, ~0U));
   describe_keys(params, problem, rules);
   describe_boxes(params, options, rules);

@@ -11,9 +11,6 @@ namespace {
 
 using runtime::ceil_div;
 
-/// A GPU's merge pass searches up to this many runs for each key, to save launches.
-constexpr std::int64_t max_merge_fan = 72;
-
 /// What a group on a serial device takes at least, to be worth its start.
 constexpr std::int64_t serial_share = 4096;
 
@@ -25,11 +22,13 @@ cl_mem buffer_of(const std::optional<Tensor>& tensor) {
   return tensor ? tensor->data : nullptr;
 }
 
-/// The same fan in each of as few passes as possible.
-std::int64_t even_fan(std::int64_t runs, std::int64_t most) {
-  int passes = 1;
-  for (std::int64_t reach = most; reach < runs; reach *= most) ++passes;
-  return std::clamp<std::int64_t>(std::llround(std::ceil(std::pow(runs, 1.0 / passes))), 2, most);
+/// The runs that each pass merges on a GPU. A wide pass saves launches, and a narrow one searches.
+std::int64_t merge_fan(std::int64_t runs) {
+  constexpr std::int64_t one_pass = 96;
+  constexpr std::int64_t narrow_pass = 16;
+  if (runs <= one_pass) return runs;
+  const double passes = std::ceil(std::log(runs) / std::log(narrow_pass));
+  return std::llround(std::ceil(std::pow(runs, 1 / passes)));
 }
 
 }  // namespace
@@ -130,24 +129,14 @@ void Pipeline::filter() {
 
 void Pipeline::sort(Lists& lists) {
   if (lists.longest <= 1) return;
-  const auto groups = [&](std::int64_t share) {
-    return runtime::Groups{spread(lists.longest, share), problem_.images, lists.keys.per_image};
-  };
-  const bool serial = setup_.tuning.serial != 0;
-  const KeyLists unsorted = lists.keys;
-  const unsigned spare = lists.spare;
-  std::int64_t run = 1;
-  for (; run < std::min(lists.longest, serial ? serial_share : kernels_.sort_tiles.group_size);
-       run *= tile_fan(setup_.tuning)) {
-    std::swap(lists.keys.keys, lists.spare);
-  }
-  launch(kernels_.sort_tiles, groups(run), unsorted, spare, narrow(run));
+  const runtime::Groups groups{spread(lists.longest, 32), problem_.images, lists.keys.per_image};
+  launch(kernels_.sort_tiles, groups, lists.keys, lists.spare);
+  std::swap(lists.keys.keys, lists.spare);
 
-  const std::int64_t part = serial ? serial_share : kernels_.merge_runs.group_size;
-  const std::int64_t fan = even_fan(ceil_div(lists.longest, run), serial ? 2 : max_merge_fan);
-  for (; run < lists.longest; run *= fan) {
-    launch(kernels_.merge_runs, groups(part), lists.keys, lists.spare, narrow(part), narrow(run),
-           narrow(fan));
+  const std::int64_t tile = sort_tile(setup_.tuning);
+  const std::int64_t fan = setup_.tuning.serial != 0 ? 2 : merge_fan(ceil_div(lists.longest, tile));
+  for (std::int64_t run = tile; run < lists.longest; run *= fan) {
+    launch(kernels_.merge_runs, groups, lists.keys, lists.spare, narrow(run), narrow(fan));
     std::swap(lists.keys.keys, lists.spare);
   }
 }

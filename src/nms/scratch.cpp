@@ -10,7 +10,7 @@ namespace {
 
 using runtime::ceil_div;
 
-constexpr std::int64_t mask_budget_bytes = 8 << 20;
+constexpr std::int64_t rival_budget_bytes = 8 << 20;
 
 /// Kernels read labels four at a time.
 unsigned padded(std::int64_t entries) {
@@ -18,7 +18,7 @@ unsigned padded(std::int64_t entries) {
 }
 
 /// A lower triangle of blocks, a bit for each pair.
-std::int64_t mask_words(std::int64_t blocks, std::int64_t block) {
+std::int64_t rival_words(std::int64_t blocks, std::int64_t block) {
   return blocks * (blocks + 1) / 2 * block * block / 32;
 }
 
@@ -26,7 +26,7 @@ std::int64_t mask_words(std::int64_t blocks, std::int64_t block) {
 std::int64_t blocks_in_band(std::int64_t rows, std::int64_t block, std::int64_t segments,
                             const runtime::Tuning& tuning) {
   std::int64_t most = ceil_div(std::min(tuning.band, max_band_rows), block);
-  while (most > 1 && segments * mask_words(most, block) * 4 > mask_budget_bytes) --most;
+  while (most > 1 && segments * rival_words(most, block) * 8 > rival_budget_bytes) --most;
   const std::int64_t blocks = ceil_div(rows, block);
   return ceil_div(blocks, ceil_div(blocks, most));
 }
@@ -59,7 +59,7 @@ ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const 
     const std::int64_t block = kernels.settle_band.group_size;
     const std::int64_t blocks = blocks_in_band(schedule.banded, block, segments, tuning);
     params.band_rows = static_cast<unsigned>(blocks * block);
-    params.band_mask = add(mask_words(blocks, block), 4);
+    params.band_rivals = add(rival_words(blocks, block), 8);
     staged = std::min(runtime::round_up(schedule.banded, blocks * block), schedule.entrants);
   }
   params.staged = add_boxes(staged, false, true);
@@ -68,9 +68,6 @@ ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const 
   // Matrix NMS knows which to keep only after it has sorted all that stay.
   params.kept =
       add_boxes(is_matrix(options.method) ? schedule.entrants : schedule.keep_limit, true, !decays);
-  if (!decays) {
-    params.tile = add_boxes(std::min(kernels.suppress.group_size, schedule.entrants), true, true);
-  }
   if (schedule.uses_grid) {
     params.grid_buckets =
         static_cast<unsigned>(std::min<std::int64_t>(2 * schedule.keep_limit, 1 << 28));
