@@ -42,7 +42,7 @@ KERNEL void crop(Walk walk, __global const void* logits, __global void* masks,
       } else {
         set = 0;
       }
-      store_lanes(TYPE_U8, masks, &part, MASKS, convert_float8(set & 1));
+      store_lanes(TYPE_U8, masks, &part, MASKS, select((float8)0.0f, (float8)1.0f, set));
     }
   }
 }

@@ -24,8 +24,8 @@ INLINE uint8 to_bits(int type, float8 values) {
   }
   // OpenCL only recommends that NaN convert to 0.
   const int8 whole = convert_int8_sat_rte(isnan(values) ? 0.0f : values);
-  if (type == TYPE_I8) return as_uint8(clamp(whole, CHAR_MIN, CHAR_MAX));
-  return as_uint8(type == TYPE_U8 ? clamp(whole, 0, UCHAR_MAX) : whole);
+  if (type == TYPE_I8) return convert_uint8(convert_char8_sat(whole));
+  return type == TYPE_U8 ? convert_uint8(convert_uchar8_sat(whole)) : as_uint8(whole);
 }
 
 // Tests the address, because a buffer over host memory may start anywhere.
