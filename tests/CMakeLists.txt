@@ -21,15 +21,13 @@ endif()
 add_test(NAME nms COMMAND cldet_tests "[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 add_test(NAME others COMMAND cldet_tests "~[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
-add_executable(cldet_planted_faults checks/planted_faults.cpp)
-target_link_libraries(cldet_planted_faults PRIVATE cldet_support)
-
 # The examples check their own results.
 add_test(NAME faster_rcnn COMMAND cldet_faster_rcnn)
 if(TARGET cldet::masks)
   add_test(NAME yolo_masks COMMAND cldet_yolo_masks)
 endif()
 
+add_subdirectory(checks)
 add_subdirectory(fuzz)
 if(CLDET_BUILD_TOOLS)
   add_subdirectory(cli)

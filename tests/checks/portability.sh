@@ -20,33 +20,56 @@ check_small_cpu() {
   POCL_MAX_WORK_GROUP_SIZE=1 CLDET_TUNING=serial=1,band=0,max_group=1,$weak "$tests" "$selection"
 }
 
-# Oclgrind exits with 0 whatever it finds, so anything in its log is the failure.
+# Prints the flags for code that plugs into the LLVM that Oclgrind uses.
+oclgrind_llvm_flags() {
+  local version
+  need oclgrind >&2
+  version=$(ldd "$(type -P oclgrind-kernel)" | grep -oP 'libLLVM(-|\.so\.)\K\d+' | head -n 1)
+  need "llvm-$version-dev" >&2
+  echo "-std=c++17 -fno-rtti -isystem $("llvm-config-$version" --includedir)"
+}
+
+build_oclgrind_pass() {
+  local flags
+  read -ra flags < <(oclgrind_llvm_flags)
+  c++ -shared -fPIC "${flags[@]}" tests/checks/oclgrind_pass.cpp -o "$scratch/pass.so"
+}
+
+# under_oclgrind [OPTION...] COMMAND...
+# Oclgrind exits with 0 whatever it finds, so anything in its log is the failure. Kernels stay
+# unoptimised, since the optimiser may itself read what was never written.
 under_oclgrind() {
   local report=$scratch/oclgrind status=0
   : >"$report"
-  CLDET_DEVICE='' oclgrind --data-races --uninitialized --max-wgsize 64 --local-mem-size 16384 \
-    --max-errors 20 --log "$report" "$@" || status=$?
+  CLDET_DEVICE='' oclgrind --build-options "-cl-opt-disable -fpass-plugin=$scratch/pass.so" \
+    --data-races --max-wgsize 64 --local-mem-size 16384 --max-errors 20 --log "$report" "$@" ||
+    status=$?
   cat "$report"
   [[ $status == 0 && ! -s $report ]]
 }
 
-# It simulates every instruction, which only the quick tests are small enough for.
-check_oclgrind() {
-  need oclgrind
-  under_oclgrind "$tests" '[quick]'
-}
-
-check_planted_faults() {
-  need oclgrind
-  local program=build/dev/bin/cldet_planted_faults fault
-  under_oclgrind "$program" sound
+expect_planted_faults_found() {
+  local run=(under_oclgrind --uninitialized build/dev/bin/cldet_planted_faults) fault
+  "${run[@]}" sound
   for fault in 'race:data race' 'overrun:Invalid write' 'unwritten:Uninitialized value'; do
-    if under_oclgrind "$program" "${fault%:*}" >"$scratch/output"; then
-      echo "Oclgrind missed the fault '${fault%:*}'"
+    if "${run[@]}" "${fault%:*}" >"$scratch/output"; then
+      echo "Oclgrind missed the planted fault '${fault%:*}'"
       return 1
     fi
     grep --max-count 1 "${fault#*:}" "$scratch/output"
   done
+}
+
+check_oclgrind() {
+  build_oclgrind_pass
+  expect_planted_faults_found
+  under_oclgrind --uninitialized build/dev/bin/cldet_kernel_tour | tee "$scratch/tour"
+  local kernel
+  grep -rhoP '^KERNEL void \K\w+' kernels | while read -r kernel; do
+    grep -qw "$kernel" "$scratch/tour" || { echo "kernel_tour.cpp never runs $kernel" && false; }
+  done
+  # It simulates every instruction, which only the quick tests are small enough for.
+  [[ $selection == '[quick]' ]] || under_oclgrind "$tests" '[quick]'
 }
 
 check_intel() {

@@ -14,7 +14,7 @@ source tests/checks/portability.sh
 
 # The slowest come first, so that the cores finish together.
 all=(sanitizers oclgrind clang-tidy small-gpu odd-limit small-cpu intel
-  shared-package fetch-content aarch64 static-package planted-faults format python shell)
+  shared-package fetch-content aarch64 static-package format python shell)
 logs=$PWD/build/checks
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cldet-checks
 skipped_status=77

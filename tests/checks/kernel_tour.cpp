@@ -1,0 +1,181 @@
+// Runs every kernel and algorithm on a tiny input, for Oclgrind, and prints the kernels' names.
+//
+// The test suite cannot show uninitialised reads: it fills scratch and outputs with dirt first.
+// Here they start unwritten. No buffer is released before the end, because Oclgrind would apply
+// what it knew of that one to the next.
+#include <exception>
+#include <iostream>
+#include <string>
+
+#include "cldet/cldet.hpp"
+#include "cldet/reference/divide.hpp"
+#include "cldet/reference/gather.hpp"
+#include "support/compare.hpp"
+#include "support/mask_scene.hpp"
+#include "support/nms_check.hpp"
+#include "support/random.hpp"
+#include "support/scene.hpp"
+
+#ifdef CLDET_WITH_MASKS
+#include "cldet/reference/masks.hpp"
+#endif
+
+namespace cldet {
+namespace {
+
+using support::Array;
+using support::make_scene;
+
+class Tour {
+ public:
+  explicit Tour(const std::string& tuning)
+      : tuning_(tuning), device_({"", tuning}), queue_(device_, CL_QUEUE_PROFILING_ENABLE) {
+    run_.profile = &profile_;
+  }
+
+  void nms(const HostNmsInputs& host, const NmsOptions& options, double tolerance = 0) {
+    const NmsInputs inputs = upload(queue_, host);
+    NmsPlan plan(device_, inputs, options, Scratch::caller);
+    const NmsOutputs outputs = allocate_outputs(queue_, inputs, plan.slots());
+    EnqueueOptions run = run_;
+    run.scratch = queue_.allocate(plan.scratch_bytes());
+    plan.enqueue(queue_.get(), inputs, outputs, run);
+    finish(first_difference(download(queue_, outputs), host, options, tolerance));
+  }
+
+  void gather(const Array& data, const Array& indices, const GatherOptions& options) {
+    const Array expected(
+        reference::gather_nd({data.view(), indices.view()}, options).output.view());
+    const GatherInputs inputs{queue_.upload(data), queue_.upload(indices)};
+    const GatherOutputs outputs{queue_.allocate(expected.type(), expected.shape()),
+                                queue_.allocate(Type::i32, {1})};
+    GatherPlan(device_, inputs, options).enqueue(queue_.get(), inputs, outputs, run_);
+    finish(first_difference(queue_.download(outputs.output), expected));
+  }
+
+  void divide(const Array& host_x, const Array& host_y) {
+    const Array expected(reference::divide(host_x.view(), host_y.view()).view());
+    const Tensor x = queue_.upload(host_x);
+    const Tensor y = queue_.upload(host_y);
+    const Tensor output = queue_.allocate(expected.type(), expected.shape());
+    DividePlan(device_, x, y).enqueue(queue_.get(), x, y, output, run_);
+    finish(first_difference(queue_.download(output), expected, 1e-6));
+  }
+
+#ifdef CLDET_WITH_MASKS
+  void masks() {
+    support::MaskScene scene({1, 4, 6, 10}, 7, 3);
+    scene.prototypes = scene.prototypes.as(Type::f16);
+    const Array expected(reference::masks(scene.inputs()).view());
+    const MaskInputs inputs = upload(queue_, scene.inputs());
+    const Tensor output = queue_.allocate(Type::u8, expected.shape());
+    // Before planning, which releases buffers.
+    EnqueueOptions run = run_;
+    run.scratch = queue_.allocate(1 << 16);
+    MaskPlan(device_, inputs, {}, Scratch::caller).enqueue(queue_.get(), inputs, output, run);
+    finish(first_difference(queue_.download(output), expected));
+  }
+#endif
+
+ private:
+  void finish(const std::string& difference) {
+    std::cout << tuning_ << ':';
+    for (const KernelTime& kernel : profile_.kernels()) std::cout << ' ' << kernel.name;
+    std::cout << '\n' << std::flush;
+    profile_ = {};
+    if (!difference.empty()) throw Error(difference);
+  }
+
+  std::string tuning_;
+  Device device_;
+  support::Queue queue_;
+  Profile profile_;
+  EnqueueOptions run_;
+};
+
+/// Enough boxes for several tiles, sorted runs and bands.
+void visit_greedy(Tour& tour) {
+  NmsOptions options;
+  options.score_threshold = 0.05;
+  options.max_total = 150;
+  tour.nms(make_scene({1, 2, 300, 1, Type::f32, Type::f16, BoxFormat::corner, 5}).multiclass(),
+           options);
+}
+
+void visit_nms_options(Tour& tour) {
+  const support::Scene scene = make_scene({2, 3, 24, 1, Type::f32, Type::f16});
+  NmsOptions few;
+  few.max_total = 5;
+  tour.nms(scene.multiclass(), few);
+
+  NmsOptions by_class;
+  by_class.max_candidates_per_class = 9;
+  by_class.max_per_class = 3;
+  by_class.iou_threshold = by_class.eta = 0.8;
+  by_class.order = Order::by_class;
+  by_class.batch_layout = BatchLayout::merged;
+  tour.nms(scene.multiclass(), by_class);
+
+  NmsOptions shifted = few;
+  shifted.class_mode = ClassMode::offset;
+  shifted.best_class_only = true;
+  shifted.batch_layout = BatchLayout::packed;
+  const Array valid(Type::i32, {2}, {20, 0});
+  HostNmsInputs inputs = scene.multiclass();
+  inputs.records = inputs.boxes;
+  inputs.valid_boxes = valid.view();
+  tour.nms(inputs, shifted);
+
+  for (const Method method : {Method::soft_gaussian, Method::matrix_linear}) {
+    NmsOptions decaying = few;
+    decaying.score_threshold = 0.05;
+    decaying.method = method;
+    tour.nms(scene.multiclass(), decaying, 1e-4);
+  }
+
+  NmsOptions rotated;
+  rotated.box_format = BoxFormat::rotated;
+  rotated.max_per_class = 4;
+  tour.nms(make_scene({1, 3, 24, 1, Type::f16, Type::f32, BoxFormat::rotated}).batched(), rotated);
+}
+
+/// Rows of 16 values take the wide loads, and rows of 5 the narrow ones.
+void visit_streaming(Tour& tour) {
+  support::Random random(1);
+  const Array indices(Type::i64, {4, 1}, {2, -1, 0, 9});
+  GatherOptions fused;
+  fused.post_ops = {{PostFunction::multiply, {0.5}}, {PostFunction::relu}};
+  for (const std::int64_t width : {16, 5}) {
+    const Array data = random.array(Type::f16, {3, width}, -4, 4);
+    tour.gather(data, indices, {});
+    tour.gather(data, indices, fused);
+    tour.divide(data, random.array(Type::f32, {width}));
+  }
+}
+
+void visit_all() {
+  const std::string gpu = "serial=0,stream_group=64,team_group=64,band=128,exact_divide=0";
+  const std::string cpu = "serial=1,stream_group=1,team_group=1,band=0";
+  for (const std::string& tuning :
+       {gpu + ",algorithm=1", gpu + ",algorithm=2", gpu + ",algorithm=3", cpu + ",algorithm=1",
+        cpu + ",algorithm=2"}) {
+    Tour tour(tuning);
+    visit_greedy(tour);
+  }
+  for (const std::string& tuning : {gpu, cpu}) {
+    Tour tour(tuning);
+    visit_nms_options(tour);
+    visit_streaming(tour);
+  }
+#ifdef CLDET_WITH_MASKS
+  Tour(gpu).masks();
+#endif
+}
+
+}  // namespace
+}  // namespace cldet
+
+int main() try { cldet::visit_all(); } catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
