@@ -14,6 +14,7 @@ Problem multiclass(const support::Scene& scene) {
 
 TEST_CASE("quick: every algorithm over more than one band", "[nms][quick]") {
   Problem problem = multiclass(support::make_scene({1, 2, 300}));
+  problem.options.iou_threshold = .7;
   CHECK(kept(problem).size() > 64);
 }
 

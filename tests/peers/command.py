@@ -55,6 +55,12 @@ class Pair:
     def agrees(self):
         return np.array_equal(self.ours, self.theirs)
 
+    def first_difference(self):
+        for row, (ours, theirs) in enumerate(zip(self.ours, self.theirs, strict=False)):
+            if not np.array_equal(ours, theirs):
+                return f"row {row} is {ours}, and the peer's is {theirs}"
+        return f"the shape is {self.ours.shape}, and the peer's is {self.theirs.shape}"
+
 
 class DecayedPair(Pair):
     """Rows of class, index and score. Scores may differ by rounding, and so swap near ties."""

@@ -30,7 +30,7 @@ def run_check(check, cldet, cases):
     print(f"  {check.__name__:<24}{total:>5} cases ({real:>2} real){detections:>8} rows  {verdict}")
     if different:
         names = dict.fromkeys(pair.batch.name for pair in different if pair.batch)
-        print(f"in {', '.join(names)}\ncldet:\n{different[0].ours}\npeer:\n{different[0].theirs}")
+        print(f"    in {', '.join(names)}; the first: {different[0].first_difference()}")
     return not different
 
 

@@ -17,8 +17,8 @@ def run_operator(operator, inputs, *constants, **attributes):
 
 
 def run_ours(cldet, command, batch, **flags):
-    given = {"boxes": batch.boxes, "scores": batch.stored_scores, "iou": batch.iou} | flags
-    return cldet(command, like="openvino", score=batch.score, rows="i64", total=True, **given)
+    given = {"like": "openvino", "boxes": batch.boxes, "scores": batch.stored_scores} | flags
+    return cldet(command, iou=batch.iou, score=batch.score, rows="i64", total=True, **given)
 
 
 def packed(outputs, *columns):
@@ -54,6 +54,9 @@ def compare_selection(cldet, batch, operator, boxes, flags, attributes):
 
 def non_max_suppression_9(cldet, cases):
     for batch in cases.batches():
+        # Two empty boxes have IoU NaN here, not 0, which matters only at a threshold of 0.
+        if batch.iou == 0 and np.any(batch.boxes[..., :2] == batch.boxes[..., 2:]):
+            batch.iou = 0.01
         form = batch.pick("corner", "corner", "center")
         boxes = batch.boxes if form == "corner" else centre_form(batch.boxes)
         flags = {"boxes": boxes, "box_format": form}
@@ -65,7 +68,8 @@ def nms_rotated_13(cldet, cases):
     for batch in cases.batches(clustered):
         angles = batch.rng.uniform(-0.3, 0.3, (*batch.boxes.shape[:2], 1)) * batch.pick(1, 10)
         boxes = np.concatenate([centre_form(batch.boxes), angles.astype(np.float32)], axis=-1)
-        flags = {"boxes": boxes, "box_format": "rotated"}
+        # Unlike the other operators, this one suppresses only above the threshold.
+        flags = {"like": None, "boxes": boxes, "box_format": "rotated"}
         yield compare_selection(cldet, batch, opset13.nms_rotated, boxes, flags, {})
 
 

@@ -91,7 +91,8 @@ TEST_CASE("each allocation may fail, and the library goes on working", "[runtime
     Spy spy;
     spy.buffers_left = failures;
     try {
-      CHECK(nms(device(), host, job.options).size() == expected);
+      const std::size_t found = nms(device(), host, job.options).size();
+      CHECK(found == expected);
       succeeded = true;
     } catch (const Error& error) {
       CHECK(error.opencl_code() == CL_MEM_OBJECT_ALLOCATION_FAILURE);
