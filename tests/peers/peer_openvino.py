@@ -68,6 +68,8 @@ def nms_rotated_13(cldet, cases):
     for batch in cases.batches(clustered):
         angles = batch.rng.uniform(-0.3, 0.3, (*batch.boxes.shape[:2], 1)) * batch.pick(1, 10)
         boxes = np.concatenate([centre_form(batch.boxes), angles.astype(np.float32)], axis=-1)
+        # At a threshold of 0, rounding decides whether boxes that barely touch overlap.
+        batch.iou = batch.iou or 0.001
         # Unlike the other operators, this one suppresses only above the threshold.
         flags = {"like": None, "boxes": boxes, "box_format": "rotated"}
         yield compare_selection(cldet, batch, opset13.nms_rotated, boxes, flags, {})
