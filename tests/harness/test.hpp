@@ -25,6 +25,10 @@ namespace cldet::test {
 inline const std::string gpu_shaped = "serial=0,stream_group=64,team_group=64,band=256";
 inline const std::string cpu_shaped = "serial=1,stream_group=1,team_group=1,band=0";
 
+/// What `support::first_difference` gives for equal results. Unlike `empty()`, a comparison with it
+/// puts the difference into the report.
+inline const std::string no_difference;
+
 /// The device under test. All tunings share a context, and each keeps its compiled kernels.
 const Device& device(const std::string& tuning = "");
 

@@ -125,7 +125,7 @@ TEST_CASE("outputs may be strided, of another type, or absent", "[nms][quick]") 
   }
   CHECK(guarded.intact());
   CHECK(support::first_difference(support::download(queue, all), scene.multiclass(), options) ==
-        std::string());
+        no_difference);
 }
 
 TEST_CASE("scores and boxes are bit copies, NaN payloads and -0 included", "[nms]") {

@@ -67,7 +67,7 @@ TEST_CASE("a plan with its own scratch carries nothing from run to run", "[nms]"
     plan.enqueue(queue.get(), inputs[i], runs[i].second);
   for (const auto& [scene, outputs] : runs) {
     CHECK(support::first_difference(support::download(queue, outputs), scene.multiclass(),
-                                    options) == std::string());
+                                    options) == no_difference);
   }
 }
 

@@ -107,7 +107,7 @@ support::NmsArrays run_checked(const Device& on, NmsPlan& plan, const Problem& p
   support::NmsArrays arrays = support::download(queue, outputs);
   CHECK(guarded.intact());
   CHECK(support::first_difference(arrays, expected, problem.inputs, problem.options,
-                                  problem.tolerance) == std::string());
+                                  problem.tolerance) == no_difference);
   return arrays;
 }
 

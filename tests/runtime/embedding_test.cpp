@@ -9,8 +9,6 @@ namespace {
 
 using support::check;
 
-const std::string no_difference;
-
 cl_int status_of(cl_event event) {
   cl_int status = 0;
   check(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
@@ -98,6 +96,7 @@ TEST_CASE("eight threads plan and run on one device", "[runtime]") {
   // A device of its own, so that the threads also race to compile.
   const Device shared(device().context(), device().info().id);
   std::vector<std::future<std::string>> differences;
+  differences.reserve(8);
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     differences.push_back(std::async(std::launch::async, [&shared, seed] {
       Job job(shared, 0, seed);

@@ -42,13 +42,13 @@ TEST_CASE("enqueueing only launches: no allocation, compiling, waiting or readin
   CHECK(host_allocations == 0);
   CHECK(calls.erase("clEnqueueNDRangeKernel") == 1);
   calls.erase("clSetKernelArg");
-  CHECK(calls == std::map<std::string, int>{});
-  CHECK(job.difference() == std::string());
+  CHECK(calls.empty());
+  CHECK(job.difference() == no_difference);
 }
 
 TEST_CASE("10,000 frames give one result, and nothing grows", "[runtime]") {
   Job job(device());
-  REQUIRE(job.run() == std::string());
+  REQUIRE(job.run() == no_difference);
   const support::Array first = job.queue.download(*job.outputs.rows);
   const auto wrong_frames = [&](int frames) {
     int wrong = 0;
@@ -78,7 +78,7 @@ TEST_CASE("plans give back what they took", "[runtime]") {
     job.plan = NmsPlan(device(), job.inputs, job.options);
     job.enqueue();
   }
-  CHECK(job.difference() == std::string());
+  CHECK(job.difference() == no_difference);
   CHECK(references(device(), job) < before + 20);
 }
 
@@ -101,14 +101,14 @@ TEST_CASE("each allocation may fail, and the library goes on working", "[runtime
     }
   }
   CHECK(failures >= 3);
-  CHECK(job.run() == std::string());
+  CHECK(job.run() == no_difference);
 }
 
 TEST_CASE("scratch beyond the device's largest buffer is refused when planning", "[runtime]") {
   const Device& small = device("max_alloc=4000000");
   const NmsInputs large{{nullptr, Type::f32, {64, 100000, 4}}, {nullptr, Type::f32, {64, 100000}}};
   CHECK_THAT(error_of([&] { NmsPlan(small, large); }), mentions("scratch: expected at most"));
-  CHECK(Job(small).run() == std::string());
+  CHECK(Job(small).run() == no_difference);
 }
 
 }  // namespace
