@@ -98,7 +98,7 @@ TEST_CASE("random problems with any of the features that kernels are compiled fo
   recipe.anchors = !recipe.rotated && recipe.box_type != Type::u8 && random.below(2) == 0;
   check_random(recipe, {1, 33, 64, 300}, 8);
   recipe.method = pick(random, decaying_methods);
-  check_random(recipe, {40}, 6);
+  check_random(recipe, {20, 40}, 8);
 }
 
 TEST_CASE("every kind of box with every kind of score", "[nms]") {
