@@ -6,56 +6,28 @@
 
 #define TILE_WORDS (GROUP_SIZE >= 512 ? HELD_WORDS : GROUP_SIZE >= 64 ? 2 : 1)
 #define TILE (32 * TILE_WORDS)
-
-typedef struct {
-  float4 bounds[TILE];
-  int labels[TILE];
-  ulong keys[TILE];
-} Tile;
+#include "nms/tile.cl"
 
 typedef struct {
   Tile tile;
-  uint rivals[TILE_WORDS * TILE];
+  ushort rivals[2 * TILE_WORDS * TILE];  // In halves of words, to occupy more items.
   uint used_levels[4];
   uint end;
   Verdicts verdicts;
 } BlockMemory;
 
-DEFINE_NEAR_BITS(near_bits_in_tile, __local)
-
-INLINE Box tile_box(__local const Tile* tile, uint i) {
-  const Box box = {tile->keys[i], tile->bounds[i], tile->labels[i]};
-  return box;
-}
-
-INLINE void put_in_tile(__local Tile* tile, uint i, Box box) {
-  tile->keys[i] = box.key;
-  tile->bounds[i] = box.bounds;
-  tile->labels[i] = box.label;
-}
-
-// The boxes of a word of the tile that lie before `end`, are `wanted` and suppress the probe.
-INLINE uint suppressors_in_tile(const Segment* s, const Probe* probe, __local const Tile* tile,
-                                uint first, uint end, uint wanted) {
-  uint bits =
-      wanted & near_bits_in_tile(probe, tile->bounds + first, tile->labels + first, end - first);
-  FOR_EACH_BIT(i, bits) {
-    if (!suppresses(s, probe, tile_box(tile, first + i))) bits ^= 1u << i;
-  }
-  return bits;
-}
-
 // Leaves the tile's verdicts in `m`.
 INLINE void settle_tile(const Segment* s, __local BlockMemory* m, uint rows, float threshold) {
-  FOR_EACH_IN_GROUP(i, TILE_WORDS * TILE) {
+  FOR_EACH_IN_GROUP(i, 2 * TILE_WORDS * TILE) {
     const uint row = i % TILE;
-    const uint first = i / TILE * 32;
+    const uint first = i / TILE * 16;
     uint bits = 0;
     if (first < row && row < rows) {
       const Probe probe = make_probe(s, tile_box(&m->tile, row), threshold);
-      bits = suppressors_in_tile(s, &probe, &m->tile, first, rows, bits_before(row, first));
+      bits = suppressors_in_tile(s, &probe, &m->tile, first, min(first + 16, rows),
+                                 bits_before(row, first));
     }
-    m->rivals[i] = bits;
+    m->rivals[i] = (ushort)bits;
   }
   reset_verdicts(&m->verdicts);
   sync_local();
@@ -64,7 +36,8 @@ INLINE void settle_tile(const Segment* s, __local BlockMemory* m, uint rows, flo
   rivals.more_count = 0;
 #pragma unroll
   for (uint w = 0; w < HELD_WORDS; ++w) {
-    rivals.held[w] = w < TILE_WORDS ? (uint2)(w, m->rivals[w * TILE + ITEM % TILE]) : 0;
+    __local const ushort* low = &m->rivals[2 * w * TILE + ITEM % TILE];
+    rivals.held[w] = w < TILE_WORDS ? (uint2)(w, upsample(low[TILE], low[0])) : 0;
   }
   settle(&m->verdicts, rows, &rivals, true);
 }

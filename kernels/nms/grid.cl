@@ -73,8 +73,8 @@ INLINE bool can_match(float2 sides, uint2 levels, float share) {
 
 typedef enum { GRID_CLEAR, GRID_COVERED, GRID_TOO_WIDE } GridAnswer;
 
-// Looks for a kept box that suppresses the probe, in share `part` of `parts` of the levels. Gives
-// up where that would visit more cells than there are kept boxes.
+// Looks for a kept box that suppresses the probe, in share `part` of `parts`: 1, or a multiple
+// of 4. Gives up where that would visit more cells than there are kept boxes.
 INLINE GridAnswer search_grid(const Segment* s, Grid grid, uint4 used_levels, Boxes kept,
                               uint kept_count, const Probe* probe, uint part, uint parts) {
   const float2 sides = box_sides(probe->box.bounds, s->job->p->pad);
@@ -85,15 +85,17 @@ INLINE GridAnswer search_grid(const Segment* s, Grid grid, uint4 used_levels, Bo
   if (any(least > most)) return GRID_CLEAR;
 
   const uint2 span = most - least + 1;
-  for (uint pair = part; pair < span.x * span.y; pair += parts) {
+  // Four parts take every other row and column of cells, and each four every so many levels.
+  const int step = parts == 1 ? 1 : 2;
+  for (uint pair = part / 4; pair < span.x * span.y; pair += ceil_div(parts, 4)) {
     const uint2 levels = least + (uint2)(pair % span.x, pair / span.x);
     if (!can_match(sides, levels, share)) continue;
     // A box that reaches a cell starts in it or in the one before.
     const int2 first = cell_of(probe->reach.xy, levels) - 1;
     const int2 size = max(cell_of(probe->reach.zw, levels) - first + 1, 0);
     if ((long)size.x * size.y > kept_count) return GRID_TOO_WIDE;
-    for (int y = 0; y < size.y; ++y) {
-      for (int x = 0; x < size.x; ++x) {
+    for (int y = part / 2 % 2; y < size.y; y += step) {
+      for (int x = part % 2; x < size.x; x += step) {
         uint i = grid.heads[bucket_of(grid, probe->box.label, levels, first + (int2)(x, y))];
         while (i != END_OF_CELL) {
           const uint next = grid.links[i];

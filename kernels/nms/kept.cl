@@ -2,9 +2,6 @@
 // Needs GRID: 1 if they are also entered in a grid.
 #include "nms/grid.cl"
 
-// Up to this many kept boxes for each item that shares a search, testing all beats the grid.
-#define GRID_FROM 256
-
 typedef struct {
   Boxes boxes;
   Grid grid;
@@ -42,13 +39,14 @@ INLINE void count_kept(const Params* p, Kept* kept, uint added) {
 INLINE bool is_covered(const Segment* s, const Kept* kept, uint4 used_levels, const Probe* probe,
                        uint part, uint parts) {
   if (is_empty(probe->box)) return false;
-  if (GRID && kept->count > GRID_FROM * parts) {
+  // Testing all of a short list is quicker than the grid.
+  if (GRID && kept->count > (parts == 1 ? 256 : 32 * parts)) {
     const GridAnswer answer =
         search_grid(s, kept->grid, used_levels, kept->boxes, kept->count, probe, part, parts);
     if (answer != GRID_TOO_WIDE) return answer == GRID_COVERED;
-    // The other parts may not have given up, so this one tests every box.
-    part = 0;
-    parts = 1;
+    // The four parts of those levels give up together, but the others may not have.
+    parts = min(parts, 4u);
+    part %= 4;
   }
   for (uint first = 32 * part; first < kept->count; first += 32 * parts) {
     FOR_EACH_BIT(i, near_bits(probe, kept->boxes, first, kept->count)) {

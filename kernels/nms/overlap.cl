@@ -159,6 +159,14 @@ OUTLINED bool suppresses(const Segment* s, const Probe* probe, Box other) {
          quotient_exceeds(overlap.x, overlap.y, probe->threshold);
 }
 
+// Shifts in a bit for each of four boxes, last box first, that is set if it is not near.
+INLINE uint push_far_bits(uint far, const Probe* probe, float16 bounds, int4 labels) {
+  far = far << 1 | distance_sign(probe, bounds.scdef, labels.w) >> 31;
+  far = far << 1 | distance_sign(probe, bounds.s89ab, labels.z) >> 31;
+  far = far << 1 | distance_sign(probe, bounds.s4567, labels.y) >> 31;
+  return far << 1 | distance_sign(probe, bounds.s0123, labels.x) >> 31;
+}
+
 // Defines a function that gives a bit for each near box among the first `count`, up to 32, of
 // 16-byte-aligned arrays. This is the inner loop of all pair tests: it has no branch, and leaves
 // the costly test to the few bits that it sets.
@@ -166,16 +174,14 @@ OUTLINED bool suppresses(const Segment* s, const Probe* probe, Box other) {
   INLINE uint name(const Probe* probe, space const float4* bounds, space const int* labels, \
                    uint count) {                                                            \
     uint far = UINT_MAX;                                                                    \
-    uint i = min(count, 32u);                                                               \
+    int i = (int)min(count, 32u);                                                           \
     _Pragma("unroll 1") for (; i % 4 != 0; --i) {                                           \
       far = far << 1 | distance_sign(probe, bounds[i - 1], labels[i - 1]) >> 31;            \
     }                                                                                       \
-    _Pragma("unroll 2") for (; i != 0; i -= 4) {                                            \
-      const int4 four = *(space const int4*)(labels + i - 4);                               \
-      far = far << 1 | distance_sign(probe, bounds[i - 1], four.w) >> 31;                   \
-      far = far << 1 | distance_sign(probe, bounds[i - 2], four.z) >> 31;                   \
-      far = far << 1 | distance_sign(probe, bounds[i - 3], four.y) >> 31;                   \
-      far = far << 1 | distance_sign(probe, bounds[i - 4], four.x) >> 31;                   \
+    _Pragma("unroll 1") for (i -= 4; i >= 0; i -= 4) {                                      \
+      space const float4* four = bounds + i;                                                \
+      far = push_far_bits(far, probe, (float16)(four[0], four[1], four[2], four[3]),        \
+                          *(space const int4*)(labels + i));                                \
     }                                                                                       \
     return ~far;                                                                            \
   }

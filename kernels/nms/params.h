@@ -32,8 +32,9 @@ enum {
 // Scores that one item of the filter takes at a time.
 enum { CHUNK = 16 };
 
-// Items that share a row of a band's pair tests.
-enum { BAND_PARTS = 8 };
+// The items that share a band's row in the search among kept boxes: four cells each of three by
+// three levels. And the columns that one group tests its rows against.
+enum { BAND_PARTS = 36, BAND_COLUMNS = 64 };
 
 // Arrays in the scratch, by their starts in units of 128 bytes, with `stride` entries a segment.
 typedef struct {

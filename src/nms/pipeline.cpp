@@ -168,8 +168,8 @@ std::int64_t Pipeline::decide_bands() {
   if (schedule_.banded == 0) return 0;
   stage_boxes(params_.staged.stride);
   const std::int64_t rows = params_.band_rows;
-  const std::int64_t tasks = rows / kernels_.settle_band.group_size + 1;
-  const std::int64_t groups = ceil_div(tasks * rows * BAND_PARTS, kernels_.test_band.group_size);
+  const std::int64_t tasks = BAND_PARTS + ceil_div(rows, BAND_COLUMNS);
+  const std::int64_t groups = tasks * ceil_div(rows, kernels_.test_band.group_size);
   std::int64_t first = 0;
   for (; first < schedule_.banded; first += rows) {
     launch(kernels_.test_band, per_segment(groups), narrow(first));

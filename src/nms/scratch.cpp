@@ -10,7 +10,12 @@ namespace {
 
 using runtime::ceil_div;
 
-constexpr std::int64_t rival_budget_bytes = 8 << 20;
+/// What a segment's rivals may take: a share of 8 MiB or, for long lists, which the other arrays
+/// already cost 80 bytes a candidate, no more than half as much again.
+std::int64_t rival_budget(std::int64_t segments, std::int64_t capacity) {
+  const std::int64_t share = (8 << 20) / std::max<std::int64_t>(segments, 1);
+  return capacity > 65536 ? std::min(share, 40 * capacity) : share;
+}
 
 /// Kernels read labels four at a time.
 unsigned padded(std::int64_t entries) {
@@ -23,10 +28,10 @@ std::int64_t rival_words(std::int64_t blocks, std::int64_t block) {
 }
 
 /// As few bands as the tuning and the budget allow, all of about one length.
-std::int64_t blocks_in_band(std::int64_t rows, std::int64_t block, std::int64_t segments,
+std::int64_t blocks_in_band(std::int64_t rows, std::int64_t block, std::int64_t budget,
                             const runtime::Tuning& tuning) {
   std::int64_t most = ceil_div(std::min(tuning.band, max_band_rows), block);
-  while (most > 1 && segments * rival_words(most, block) * 8 > rival_budget_bytes) --most;
+  while (most > 1 && rival_words(most, block) * 8 > budget) --most;
   const std::int64_t blocks = ceil_div(rows, block);
   return ceil_div(blocks, ceil_div(blocks, most));
 }
@@ -57,7 +62,8 @@ ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const 
   std::int64_t staged = decays ? schedule.entrants : 0;
   if (schedule.banded > 0) {
     const std::int64_t block = kernels.settle_band.group_size;
-    const std::int64_t blocks = blocks_in_band(schedule.banded, block, segments, tuning);
+    const std::int64_t blocks =
+        blocks_in_band(schedule.banded, block, rival_budget(segments, schedule.capacity), tuning);
     params.band_rows = static_cast<unsigned>(blocks * block);
     params.band_rivals = add(rival_words(blocks, block), 8);
     staged = std::min(runtime::round_up(schedule.banded, blocks * block), schedule.entrants);
