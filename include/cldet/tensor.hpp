@@ -88,7 +88,7 @@ using Tensor = View<cl_mem>;
 /// A view of host memory.
 using HostTensor = View<const void*>;
 
-extern template struct View<cl_mem>;
-extern template struct View<const void*>;
+extern template struct CLDET_API View<cl_mem>;
+extern template struct CLDET_API View<const void*>;
 
 }  // namespace cldet

@@ -37,8 +37,9 @@ INLINE float area_under_edge(float2 from, float2 to, float2 limit) {
   return (x.y - x.x) * clamped_mean(y, limit.y);
 }
 
-// Works in the frame of `a`, which keeps precision far from the origin.
-INLINE float rotated_intersection(RotatedBox a, RotatedBox b) {
+// Works in the frame of `a`, which keeps precision far from the origin. Its sines make it too
+// long to inline.
+static __attribute__((noinline)) float rotated_intersection(RotatedBox a, RotatedBox b) {
   const float2 center = turn(b.center - a.center, cos(a.angle), -sin(a.angle));
   const float cosine = cos(b.angle - a.angle);
   const float sine = sin(b.angle - a.angle);

@@ -1,4 +1,4 @@
-// Atomics on local memory, which a group of one item does without.
+// Barriers and atomics on local memory, which a group of one item does without.
 #include "common/prelude.cl"
 
 #if GROUP_SIZE == 1
@@ -21,9 +21,9 @@ GROUP_ATOMIC(min, min(old, value))
 GROUP_ATOMIC(max, max(old, value))
 
 INLINE void sync_local(void) {
-  barrier(CLK_LOCAL_MEM_FENCE);
+  if (GROUP_SIZE > 1) barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 INLINE void sync_all(void) {
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (GROUP_SIZE > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }

@@ -16,19 +16,20 @@ INLINE void list_rivals(const Band* band, uint row, uint word, uint bits) {
 // kept boxes or, after those, a tile of columns. Groups along dimension 0: rows, then tasks.
 KERNEL void test_band(JOB_ARGUMENTS, uint first) {
   __local Tile columns;
-  const Job job = JOB_FROM_ARGUMENTS;
-  const Segment s = open_segment(&job);
-  const Band band = open_band(&s, first, BLOCK);
   const uint row_groups = ceil_div(params.band_rows, GROUP_SIZE);
   const uint first_row = (uint)get_group_id(0) % row_groups * GROUP_SIZE;
   const uint task = (uint)get_group_id(0) / row_groups;
+  if (task < BAND_PARTS ? first == 0 : (task - BAND_PARTS) * TILE >= first_row + GROUP_SIZE) return;
+
+  const Job job = JOB_FROM_ARGUMENTS;
+  const Segment s = open_segment(&job);
+  const Band band = open_band(&s, first, BLOCK);
   const uint row = first_row + ITEM;
   const uint end = first_row < band.count ? min(first_row + GROUP_SIZE, band.count) : 0;
   const uint first_column = task < BAND_PARTS ? end : (task - BAND_PARTS) * TILE;
   const uint column_count = min(sub_sat(end, first_column), (uint)TILE);
 
-  const bool has_work =
-      row < end && (task < BAND_PARTS ? band.kept.count != 0 : first_column < row);
+  const bool has_work = row < end && (task < BAND_PARTS || first_column < row);
   Box box = {NO_KEY, EMPTY_BOX, 0};
   if (has_work) box = box_at(band.rows, row);
   FOR_EACH_IN_GROUP(i, column_count) put_in_tile(&columns, i, box_at(band.rows, first_column + i));
