@@ -14,8 +14,7 @@ struct DeviceState;
 }
 
 struct DeviceOptions {
-  /// A folder that keeps compiled kernels between processes. Empty: nothing is written. It stays
-  /// unused on PoCL, which has its own.
+  /// A folder that keeps compiled kernels between processes. Empty: nothing is written.
   std::string cache_folder;
 
   /// Overrides of the tuning table, as "key=value,key=value", applied after those in the

@@ -30,7 +30,7 @@ KERNEL void test_band(JOB_ARGUMENTS, uint first) {
   const uint column_count = min(sub_sat(end, first_column), (uint)TILE);
 
   const bool has_work = row < end && (task < BAND_PARTS || first_column < row);
-  Box box = {NO_KEY, EMPTY_BOX, 0};
+  Box box = no_box();
   if (has_work) box = box_at(band.rows, row);
   FOR_EACH_IN_GROUP(i, column_count) put_in_tile(&columns, i, box_at(band.rows, first_column + i));
   sync_local();

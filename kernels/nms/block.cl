@@ -4,31 +4,50 @@
 #include "nms/kept.cl"
 #include "nms/settle.cl"
 
-#define TILE_WORDS (GROUP_SIZE >= 512 ? HELD_WORDS : GROUP_SIZE >= 64 ? 2 : 1)
+#define TILE_WORDS (GROUP_SIZE >= 512 ? HELD_WORDS : GROUP_SIZE >= 128 ? 2 : 1)
 #define TILE (32 * TILE_WORDS)
 #include "nms/tile.cl"
 
 typedef struct {
   Tile tile;
-  ushort rivals[2 * TILE_WORDS * TILE];  // In halves of words, to occupy more items.
+  uint rivals[TILE_WORDS * TILE];
   uint used_levels[4];
-  uint end;
+  uint end;    // The rows of the tile that are decided,
+  uint fresh;  // and how many of them are kept.
   Verdicts verdicts;
 } BlockMemory;
 
-// Leaves the tile's verdicts in `m`.
-INLINE void settle_tile(const Segment* s, __local BlockMemory* m, uint rows, float threshold) {
-  FOR_EACH_IN_GROUP(i, 2 * TILE_WORDS * TILE) {
-    const uint row = i % TILE;
-    const uint first = i / TILE * 16;
-    uint bits = 0;
-    if (first < row && row < rows) {
-      const Probe probe = make_probe(s, tile_box(&m->tile, row), threshold);
-      bits = suppressors_in_tile(s, &probe, &m->tile, first, min(first + 16, rows),
-                                 bits_before(row, first));
-    }
-    m->rivals[i] = (ushort)bits;
+// The items that share a row take every so many columns: an object's boxes tend to rank together,
+// and this spreads their exact tests.
+#define ROW_PARTS (GROUP_SIZE > TILE ? GROUP_SIZE / TILE : 1)
+
+// The tile is filled to a multiple of 32.
+INLINE void find_rivals(const Segment* s, __local BlockMemory* m, uint row, uint part,
+                        float threshold) {
+  const Probe probe = make_probe(s, tile_box(&m->tile, row), threshold);
+  const uint count = ceil_div(sub_sat(row, part), ROW_PARTS);
+  uint far = UINT_MAX;
+#pragma unroll 1
+  for (int i = (int)((row | 31) / ROW_PARTS) - 3; i >= 0; i -= 4) {
+    __local const float4* bounds = m->tile.bounds + i * ROW_PARTS + part;
+    __local const int* labels = m->tile.labels + i * ROW_PARTS + part;
+    far = push_far_bits(
+        far, &probe,
+        (float16)(bounds[0], bounds[ROW_PARTS], bounds[2 * ROW_PARTS], bounds[3 * ROW_PARTS]),
+        (int4)(labels[0], labels[ROW_PARTS], labels[2 * ROW_PARTS], labels[3 * ROW_PARTS]));
   }
+  FOR_EACH_BIT(i, ~far & bits_before(count, 0)) {
+    const uint column = i * ROW_PARTS + part;
+    if (suppresses(s, &probe, tile_box(&m->tile, column))) {
+      local_or(&m->rivals[column / 32 * TILE + row], 1u << column % 32);
+    }
+  }
+}
+
+// Starts from `rivals` of 0, and leaves the tile's verdicts in `m`.
+INLINE void settle_tile(const Segment* s, __local BlockMemory* m, uint rows, float threshold) {
+  const uint row = ITEM / (32 * ROW_PARTS) * 32 + ITEM % 32;
+  if (row < rows) find_rivals(s, m, row, ITEM / 32 % ROW_PARTS, threshold);
   reset_verdicts(&m->verdicts);
   sync_local();
   Rivals rivals;
@@ -36,8 +55,7 @@ INLINE void settle_tile(const Segment* s, __local BlockMemory* m, uint rows, flo
   rivals.more_count = 0;
 #pragma unroll
   for (uint w = 0; w < HELD_WORDS; ++w) {
-    __local const ushort* low = &m->rivals[2 * w * TILE + ITEM % TILE];
-    rivals.held[w] = w < TILE_WORDS ? (uint2)(w, upsample(low[TILE], low[0])) : 0;
+    rivals.held[w] = w < TILE_WORDS ? (uint2)(w, m->rivals[w * TILE + ITEM % TILE]) : 0;
   }
   settle(&m->verdicts, rows, &rivals, true);
 }
@@ -74,7 +92,7 @@ INLINE uint rows_unaffected(const Segment* s, __local const BlockMemory* m, cons
 INLINE void decide_block(const Segment* s, __local BlockMemory* m, __local uint* work, Kept* kept,
                          bool alive, ulong key) {
   const Params* p = s->job->p;
-  Box box = {key, EMPTY_BOX, 0};
+  Box box = no_box();
   if (alive) box = load_box(s, key);
   bool meets_all_kept = kept->count != 0;
   uint fresh = 0;  // The boxes just kept, which the tile then holds.
@@ -97,6 +115,11 @@ INLINE void decide_block(const Segment* s, __local BlockMemory* m, __local uint*
     const uint row = alive ? sums.x : UINT_MAX;
     const uint rows = min(sums.y, (uint)TILE);
     if (row < rows) put_in_tile(&m->tile, row, box);
+    FOR_EACH_IN_GROUP(i, TILE) {
+      if (i >= rows) put_in_tile(&m->tile, i, no_box());
+#pragma unroll
+      for (uint w = 0; w < TILE_WORDS; ++w) m->rivals[w * TILE + i] = 0;
+    }
     if (ITEM == 0) m->end = rows;
     sync_local();
     settle_tile(s, m, rows, threshold);
@@ -106,15 +129,16 @@ INLINE void decide_block(const Segment* s, __local BlockMemory* m, __local uint*
     if (keeps && meets_all_kept) local_min(&m->end, rows_unaffected(s, m, kept, row));
     sync_local();
     const uint end = m->end;
-    if (keeps && row < end) {
+    if (row < end) {
       const uint place = kept_before(m, row);
-      put_in_tile(&m->tile, place, box);
-      add_kept(s, kept, m->used_levels, kept->count + place, box);
+      if (row == end - 1) m->fresh = place + keeps;
+      if (keeps) put_in_tile(&m->tile, place, box);
+      if (keeps) add_kept(s, kept, m->used_levels, kept->count + place, box);
     }
-    fresh = kept_before(m, end);
+    sync_all();
+    fresh = end != 0 ? m->fresh : 0;
     count_kept(p, kept, fresh);
     alive &= row >= end;
-    sync_all();
     any_alive = end < sums.y;
 #endif
   } while (any_alive & (kept->count < p->keep_limit));

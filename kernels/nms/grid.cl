@@ -19,7 +19,7 @@ INLINE Grid open_grid(const Segment* s) {
   const uint fitting = 2u << (32 - clz(min(s->entrants, p->grid_buckets)));
   const Grid grid = {SCRATCH(uint, s->job, p->grid_heads, s->number, p->grid_buckets),
                      SCRATCH(uint, s->job, p->grid_links, s->number, p->kept.stride),
-                     min(fitting, p->grid_buckets)};
+                     min(fitting + 8, p->grid_buckets)};
   return grid;
 }
 
@@ -43,11 +43,12 @@ INLINE int2 cell_of(float2 point, uint2 levels) {
   return select(convert_int2(cell), (int2)(0), levels == MOST_LEVEL);
 }
 
+// Neighbouring cells of a row mostly share a cache line.
 INLINE uint bucket_of(Grid grid, int label, uint2 levels, int2 cell) {
-  uint hash = (uint)cell.x * 0x9E3779B1u + (uint)cell.y * 0x85EBCA77u + (uint)label * 0xC2B2AE3Du +
-              (levels.x << 8 | levels.y) * 0x27D4EB2Fu;
+  uint hash = (uint)(cell.x >> 3) * 0x9E3779B1u + (uint)cell.y * 0x85EBCA77u +
+              (uint)label * 0xC2B2AE3Du + (levels.x << 8 | levels.y) * 0x27D4EB2Fu;
   hash = (hash ^ hash >> 15) * 0x2C1B3C6Du;
-  return mul_hi(hash, grid.buckets);
+  return mul_hi(hash, grid.buckets - 7) + (cell.x & 7);
 }
 
 INLINE void insert_box(const Segment* s, Grid grid, __local uint* used_levels, uint i, Box box) {

@@ -54,6 +54,11 @@ OUTLINED Box load_box(const Segment* s, ulong key) {
   return box;
 }
 
+INLINE Box no_box(void) {
+  const Box box = {NO_KEY, EMPTY_BOX, 0};
+  return box;
+}
+
 INLINE bool is_empty(Box box) {
   return box.bounds.x == INFINITY;
 }

@@ -26,7 +26,7 @@ KERNEL void soft_nms(JOB_ARGUMENTS) {
   const float threshold = params.gaussian ? 0.0f : strict_threshold(&params, params.iou_threshold);
 
   // Each item reads and changes only its own keys.
-  Box last = {NO_KEY, EMPTY_BOX, 0};
+  Box last = no_box();
   uint kept = 0;
   for (; kept < params.keep_limit; ++kept) {
     const Probe probe = make_probe(&s, last, threshold);

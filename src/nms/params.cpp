@@ -20,18 +20,18 @@ int as_int(Value value) {
   return static_cast<int>(value);
 }
 
-Layout layout_of(const std::optional<Tensor>& tensor) {
-  if (!tensor) return {ABSENT, 0, {}};
-  Layout layout{as_int(tensor->type), static_cast<unsigned>(tensor->offset), {}};
-  for (std::size_t axis = 0; axis < tensor->shape.size(); ++axis) {
-    layout.stride[axis] = static_cast<unsigned>(tensor->strides[axis]);
+/// A tensor of less than `rank` lacks `optional_axis`, which gets stride 0.
+Layout layout_of(const Tensor& tensor, std::size_t rank = 0, std::size_t optional_axis = 0) {
+  Layout layout{as_int(tensor.type), static_cast<unsigned>(tensor.offset), {}};
+  for (std::size_t axis = 0; axis < tensor.shape.size(); ++axis) {
+    const bool shifts = tensor.shape.size() < rank && axis >= optional_axis;
+    layout.stride[axis + (shifts ? 1 : 0)] = static_cast<unsigned>(tensor.strides[axis]);
   }
   return layout;
 }
 
-/// With the optional axis `axis` filled in if the rank is short of `rank`.
-Layout layout_of(const std::optional<Tensor>& tensor, std::size_t rank, std::size_t axis) {
-  return layout_of(tensor && tensor->shape.size() < rank ? tensor->expand(axis) : tensor);
+Layout layout_of(const std::optional<Tensor>& tensor, std::size_t rank = 0) {
+  return tensor ? layout_of(*tensor, rank) : Layout{ABSENT, 0, {}};
 }
 
 bool is_float(Type type) {
@@ -129,7 +129,7 @@ void describe_inputs(Params& params, const NmsInputs& inputs, const NmsOptions& 
   params.valid_boxes = layout_of(inputs.valid_boxes);
   params.class_thresholds = layout_of(inputs.class_thresholds);
   params.objectness = layout_of(inputs.objectness);
-  params.anchors = layout_of(inputs.anchors, 3, 0);
+  params.anchors = layout_of(inputs.anchors, 3);
   params.image_sizes = layout_of(inputs.image_sizes);
   params.letterbox = layout_of(inputs.letterbox);
   params.records = layout_of(inputs.records);

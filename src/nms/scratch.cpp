@@ -76,7 +76,7 @@ ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const 
       add_boxes(is_matrix(options.method) ? schedule.entrants : schedule.keep_limit, true, !decays);
   if (schedule.uses_grid) {
     params.grid_buckets =
-        static_cast<unsigned>(std::min<std::int64_t>(2 * schedule.keep_limit, 1 << 28));
+        static_cast<unsigned>(std::min<std::int64_t>(2 * schedule.keep_limit + 8, 1 << 28));
     params.grid_heads = add(params.grid_buckets, 4);
     params.grid_links = add(params.kept.stride, 4);
   }

@@ -63,7 +63,7 @@ runtime::DeviceState::DeviceState(const cl::Context& shared_context,
       programs(context, device,
                concat(info.platform, '\n', info.name, '\n', info.driver, '\n',
                       device.getInfo<CL_DEVICE_VERSION>()),
-               tuning.disk_cache != 0 ? options.cache_folder : "") {
+               options.cache_folder) {
   require_supported(device, info.name);
 }
 

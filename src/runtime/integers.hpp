@@ -14,7 +14,8 @@ constexpr std::int64_t saturating_add(std::int64_t a, std::int64_t b) {
 }
 
 constexpr std::int64_t saturating_multiply(std::int64_t a, std::int64_t b) {
-  return b != 0 && a > saturated / b ? saturated : a * b;
+  const bool are_small = (a | b) >> 31 == 0;  // Spares each run some dozen divisions.
+  return !are_small && b != 0 && a > saturated / b ? saturated : a * b;
 }
 
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) {

@@ -33,7 +33,6 @@ constexpr std::array keys = {
     Key{"stream_group", &Tuning::stream_group, 1, false},
     Key{"team_group", &Tuning::team_group, 1, false},
     Key{"band", &Tuning::band, 0, false},
-    Key{"disk_cache", &Tuning::disk_cache, 0, false},
     Key{"algorithm", &Tuning::algorithm, 0, false},
 };
 
@@ -70,10 +69,6 @@ Tuning table_entry(const cl::Device& device) {
   tuning.exact_divide = (fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 ? 1 : 0;
   tuning.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
 
-  // PoCL has a disk cache of its own, and compiles each kernel a second time to give a binary.
-  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
-  if (platform.getInfo<CL_PLATFORM_NAME>() == "Portable Computing Language") tuning.disk_cache = 0;
-
   if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) == 0) {
     tuning.is_cpu = true;
     tuning.serial = 1;
@@ -85,7 +80,7 @@ Tuning table_entry(const cl::Device& device) {
     tuning.ptx = 1;
     tuning.stream_group = 256;
     tuning.team_group = 1024;
-    tuning.band = 7168;
+    tuning.band = 5120;
   }
   return tuning;
 }

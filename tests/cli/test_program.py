@@ -66,8 +66,7 @@ def test_devices(cldet, trio):
 
 
 def test_kernels_are_cached_in_the_users_folder(cldet):
-    # On PoCL, which keeps kernels itself, the cache is off by default.
-    env = {"XDG_CACHE_HOME": str(cldet.folder / "cache"), "CLDET_TUNING": "disk_cache=1"}
+    env = {"XDG_CACHE_HOME": str(cldet.folder / "cache")}
     cldet("gather-nd", data=np.float32([1, 2]), indices=np.array([[1]]), env=env)
     assert list((cldet.folder / "cache/cldet").iterdir())
 

@@ -26,7 +26,7 @@ struct Folder {
 
 /// Starts without compiled kernels in memory, as a new process does.
 Device fresh_device(const fs::path& folder, const std::string& tuning = "") {
-  return {device().context(), device().info().id, {folder.string(), "disk_cache=1," + tuning}};
+  return {device().context(), device().info().id, {folder.string(), tuning}};
 }
 
 /// Division, as its kernel is the quickest to compile.
