@@ -5,7 +5,6 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source tools/packages.sh
 
-# shellcheck disable=SC2119
 set_up_machine
 cmake --preset release --log-level=WARNING
 cmake --build --preset release --parallel "$(nproc)" --target cldet_command

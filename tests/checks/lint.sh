@@ -33,5 +33,5 @@ check_python() {
 
 check_shell() {
   need git shellcheck
-  sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+  sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources --exclude=SC2119
 }

@@ -25,6 +25,7 @@ use_package() {
   need pkg-config
   "$prefix/bin/cldet" devices
   run_consumer -DCMAKE_PREFIX_PATH="$prefix"
+  "$scratch/consumer/build/masks"
 
   PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name cldet.pc)")
   export PKG_CONFIG_PATH

@@ -87,7 +87,12 @@ check_intel() {
 check_sanitizers() {
   need clang libclang-rt-dev llvm
   cmake --preset sanitize
-  cmake --build --preset sanitize --parallel "$(nproc)"
-  LSAN_OPTIONS=suppressions=$PWD/tests/checks/driver_leaks.txt \
+  export LSAN_OPTIONS=suppressions=$PWD/tests/checks/driver_leaks.txt
+  if [[ $selection == '[quick]' ]]; then
+    cmake --build --preset sanitize --parallel "$(nproc)" --target cldet_tests
     build/sanitize/bin/cldet_tests "$selection"
+  else
+    cmake --build --preset sanitize --parallel "$(nproc)"
+    ctest --preset sanitize
+  fi
 }

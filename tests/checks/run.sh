@@ -12,9 +12,17 @@ source tests/checks/lint.sh
 source tests/checks/packaging.sh
 source tests/checks/portability.sh
 
+# The real frameworks: ONNX Runtime, or all of them.
+check_peers() {
+  local peers=()
+  [[ $selection != "[quick]" ]] || peers=(onnx)
+  need python3-venv
+  CLDET_COMMAND=build/dev/bin/cldet tests/peers/run.sh "${peers[@]}"
+}
+
 # The slowest come first, so that the cores finish together.
 all=(sanitizers oclgrind clang-tidy small-gpu odd-limit small-cpu intel
-  shared-package fetch-content aarch64 static-package format python shell)
+  peers shared-package fetch-content aarch64 static-package format python shell)
 logs=$PWD/build/checks
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cldet-checks
 skipped_status=77
