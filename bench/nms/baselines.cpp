@@ -62,12 +62,12 @@ class ReadBack {
 
 /// `solve` works on the inputs' host memory.
 template <class Solve>
-Run checked_run(const ReadBack& inputs, Solve solve, const std::vector<Detection>& wanted,
+Run checked_run(const ReadBack& inputs, const Solve& solve, const std::vector<Detection>& wanted,
                 const support::Queue& queue) {
   inputs.read(queue.get());
-  const std::vector<Detection> got = solve();
+  const std::vector<Detection>& got = solve();
   expect(same_choices(got, wanted), "the baseline keeps other boxes");
-  return {[=](cl_command_queue on, const EnqueueOptions& /*options*/) mutable {
+  return {[=](cl_command_queue on, const EnqueueOptions& /*options*/) {
             inputs.read(on);
             solve();
           },
