@@ -5,6 +5,7 @@ foreach(name IN ITEMS kernel_tour planted_faults)
 endforeach()
 
 if(TARGET cldet::masks)
+  find_package(CLBlast CONFIG REQUIRED)
   target_compile_definitions(cldet_kernel_tour PRIVATE CLDET_WITH_MASKS)
-  target_link_libraries(cldet_kernel_tour PRIVATE cldet::masks)
+  target_link_libraries(cldet_kernel_tour PRIVATE cldet::masks clblast)
 endif()

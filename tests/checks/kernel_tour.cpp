@@ -17,6 +17,8 @@
 #include "support/scene.hpp"
 
 #ifdef CLDET_WITH_MASKS
+#include <clblast.h>
+
 #include "cldet/reference/masks.hpp"
 #endif
 
@@ -169,6 +171,7 @@ void visit_all() {
   }
 #ifdef CLDET_WITH_MASKS
   Tour(gpu).masks();
+  clblast::ClearCache();  // At exit it would release its programs after Oclgrind has gone.
 #endif
 }
 
