@@ -12,8 +12,11 @@ check_small_gpu() {
   POCL_MAX_WORK_GROUP_SIZE=64 CLDET_TUNING=$gpu_shaped,max_group=64,$weak "$tests" "$selection"
 }
 
+# GPU-shaped kernels are slow for PoCL to build, so the short form runs a single test.
 check_odd_limit() {
-  POCL_MAX_WORK_GROUP_SIZE=48 CLDET_TUNING=$gpu_shaped,max_group=48 "$tests" "$selection"
+  POCL_MAX_WORK_GROUP_SIZE=48 CLDET_TUNING=$gpu_shaped,max_group=48 \
+    "$tests" "${selection/\[quick\]/quick: every algorithm*}" | tee "$scratch/output"
+  grep -q '^All tests passed' "$scratch/output"
 }
 
 check_small_cpu() {
