@@ -25,8 +25,7 @@ typedef struct {
       __global const void *valid_boxes, __global const float *class_thresholds,          \
       __global const void *objectness, __global const void *anchors,                     \
       __global const float *image_sizes, __global const float *letterbox,                \
-      __global const void *records, __global uchar *scratch, __global uint *state,       \
-      const Params params
+      __global const void *records, __global uchar *scratch, __global uint *state, Params params
 
 #define JOB_FROM_ARGUMENTS                                                                   \
   {                                                                                          \

@@ -159,4 +159,26 @@ typedef struct {
   int clip_to_unit;
 } WriteParams;
 
+// Most plans use none of the rarer options. The host tells by whether this changes anything, and
+// the sweep then starts with it, so that the compiler drops their code.
+static inline void assume_plain(Params* p, WriteParams* w) {
+  p->valid_boxes.type = ABSENT;
+  p->class_thresholds.type = ABSENT;
+  p->image_sizes.type = ABSENT;
+  p->letterbox.type = ABSENT;
+  p->records.type = ABSENT;
+  p->segments_per_image = 1;
+  p->has_background = 0;
+  p->appends_singly = 0;
+  p->offset_classes = 0;
+  p->pad = 0;
+  p->iou_as_product = 0;
+  p->eta = 1;
+  p->class_quota = 0;
+  w->record_width = 0;
+  w->filler_from_first_box = 0;
+  w->scores_are_decayed = 0;
+  w->clip_to_unit = 0;
+}
+
 // NOLINTEND(modernize-*,performance-enum-size)

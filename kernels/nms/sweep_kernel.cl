@@ -1,6 +1,6 @@
 // Greedy NMS by one group a segment: slab after slab of candidates in rank order, block by block,
 // until the limit is met. It can finish any input, and so also takes over where bands stop.
-// Needs SLAB_KEYS: the slab that local memory has room for.
+// Needs SLAB_KEYS: the slab that local memory has room for; and PLAIN: see `assume_plain`.
 #define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
 #include "group/select.cl"
 #include "nms/block.cl"
@@ -37,6 +37,7 @@ INLINE bool is_pruning_due(const Segment* s, uint slabs, uint remaining, uint ke
 KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
   __local Selection selection;
   __local BlockMemory memory;
+  if (PLAIN) assume_plain(&params, &write_params);
   const Job job = JOB_FROM_ARGUMENTS;
   if (ITEM < stage.filter_units) filter_units(&job, get_group_id(1), ITEM, stage.filter_units);
   sync_all();

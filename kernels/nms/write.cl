@@ -17,7 +17,7 @@ typedef struct {
 #define OUTPUT_ARGUMENTS                                                            \
   __global int *out_count, __global int *out_indices, __global int *out_classes,    \
       __global void *out_scores, __global void *out_boxes, __global void *out_rows, \
-      __global int *out_total, __global void *out_records, const WriteParams write_params
+      __global int *out_total, __global void *out_records, WriteParams write_params
 
 #define OUTPUTS_FROM_ARGUMENTS                                                                    \
   {                                                                                               \

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nms/params.hpp"
 #include "runtime/device_state.hpp"
 
 namespace cldet::engine {
@@ -10,7 +11,7 @@ using runtime::Defines;
 
 // Each program gets only the macros that it reads, so that plans share as many as they can.
 Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOptions& options,
-                      const Schedule& schedule) {
+                      const Problem& problem, const Schedule& schedule) {
   const runtime::Tuning& tuning = runtime::tuning_of(device);
   const auto stream = [&](const char* file, const char* name, const Defines& defines) {
     return runtime::build_kernel(device, file, name, defines, tuning.stream_group);
@@ -63,9 +64,11 @@ Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOp
   } else if (is_matrix(options.method)) {
     kernels.suppress = stream("nms/matrix_kernel.cl", "matrix_nms", overlaps);
   } else {
-    kernels.suppress =
-        team("nms/sweep_kernel.cl", "sweep",
-             with_scores(greedy).set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512));
+    const bool plain = tuning.specialize != 0 && is_plain(inputs, options, problem, schedule);
+    kernels.suppress = team("nms/sweep_kernel.cl", "sweep",
+                            with_scores(greedy)
+                                .set("PLAIN", flag(plain))
+                                .set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512));
   }
   if (schedule.segments_per_image > 1) {
     kernels.collect_classes = stream("nms/collect_kernel.cl", "collect_classes", keys);

@@ -26,14 +26,7 @@ inline std::int64_t sort_tile(const runtime::Tuning& tuning) {
   return tuning.serial != 0 ? 2048 : 1024;
 }
 
-/// Whether scores pass through the sigmoid before they are compared. Otherwise logits are compared
-/// as they are, which is exact on every device.
-inline bool applies_sigmoid_on_load(const NmsInputs& inputs, const NmsOptions& options) {
-  return options.logits &&
-         (inputs.objectness || inputs.class_thresholds || decays_scores(options.method));
-}
-
 Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOptions& options,
-                      const Schedule& schedule);
+                      const Problem& problem, const Schedule& schedule);
 
 }  // namespace cldet::engine

@@ -7,7 +7,6 @@
 #include <cstring>
 #include <limits>
 
-#include "nms/kernels.hpp"
 #include "runtime/integers.hpp"
 
 namespace cldet::engine {
@@ -48,6 +47,15 @@ unsigned ordered_bits(float value) {
 float logit(float probability) {
   if (probability <= 0 || probability >= 1) return probability <= 0 ? -infinity : infinity;
   return static_cast<float>(std::log(probability / (1.0 - probability)));
+}
+
+void describe_segments(Params& params, const Schedule& schedule) {
+  params.segments_per_image = static_cast<unsigned>(schedule.segments_per_image);
+  params.keep_limit = static_cast<unsigned>(schedule.keep_limit);
+  params.class_quota = static_cast<unsigned>(schedule.class_quota);
+  params.candidates.per_image = params.segments_per_image;
+  params.candidates.length_word = STATE_CANDIDATES;
+  params.candidates.limit = static_cast<unsigned>(schedule.entrants);
 }
 
 void describe_keys(Params& params, const Problem& problem, const Rules& rules) {
@@ -122,7 +130,8 @@ void describe_suppression(Params& params, const NmsOptions& options, const Rules
 }  // namespace
 
 void describe_inputs(Params& params, const NmsInputs& inputs, const NmsOptions& options,
-                     const Problem& problem) {
+                     const Problem& problem, const Schedule& schedule) {
+  describe_segments(params, schedule);
   params.boxes = layout_of(inputs.boxes, 4, 2);
   params.scores = layout_of(inputs.scores, 3, 1);
   params.classes = layout_of(inputs.classes);
@@ -193,6 +202,20 @@ WriteParams describe_outputs(const NmsOutputs& outputs, const NmsInputs& inputs,
       as_int(is_float(inputs.boxes.type) && format == options.box_format && !inputs.anchors &&
              !inputs.image_sizes && !inputs.letterbox && !rules.clip_to_unit);
   return params;
+}
+
+bool is_plain(const NmsInputs& inputs, const NmsOptions& options, const Problem& problem,
+              const Schedule& schedule) {
+  struct Both {
+    Params params;
+    WriteParams write;
+  };
+  Both actual{{}, describe_outputs({}, inputs, options, problem)};
+  describe_inputs(actual.params, inputs, options, problem, schedule);
+  Both plain = actual;
+  assume_plain(&plain.params, &plain.write);
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): no padding, and equal bits are meant.
+  return std::memcmp(&actual, &plain, sizeof actual) == 0;
 }
 
 }  // namespace cldet::engine

@@ -52,13 +52,7 @@ Pipeline::Pipeline(const Setup& setup, const Problem& problem, const NmsInputs& 
   std::transform(views.begin(), views.end(), inputs_.begin(), [](const auto& input) {
     return input.view != nullptr ? input.view->data : nullptr;
   });
-  params_.segments_per_image = narrow(schedule_.segments_per_image);
-  params_.keep_limit = narrow(schedule_.keep_limit);
-  params_.class_quota = narrow(schedule_.class_quota);
-  params_.candidates.per_image = params_.segments_per_image;
-  params_.candidates.length_word = STATE_CANDIDATES;
-  params_.candidates.limit = narrow(schedule_.entrants);
-  describe_inputs(params_, inputs, setup.options, problem);
+  describe_inputs(params_, inputs, setup.options, problem, schedule_);
 }
 
 void Pipeline::reset_state(std::int64_t images) {

@@ -14,7 +14,7 @@ engine::Setup prepare(const Device& device, const NmsInputs& largest, const NmsO
                       const engine::Problem& problem) {
   const runtime::Tuning& tuning = runtime::tuning_of(device);
   const engine::Schedule schedule = engine::plan_schedule(problem, options, tuning);
-  engine::Kernels kernels = engine::build_kernels(device, largest, options, schedule);
+  engine::Kernels kernels = engine::build_kernels(device, largest, options, problem, schedule);
   const engine::ScratchMap scratch = map_scratch(problem, options, schedule, kernels, tuning);
   return {options, tuning, schedule, std::move(kernels), scratch};
 }

@@ -43,6 +43,13 @@ inline std::int64_t class_limit(const NmsOptions& options) {
   return means_all ? no_limit : options.max_per_class;
 }
 
+/// Whether scores pass through the sigmoid before they are compared. Otherwise logits are compared
+/// as they are, which is exact on every device.
+inline bool applies_sigmoid_on_load(const NmsInputs& inputs, const NmsOptions& options) {
+  return options.logits &&
+         (inputs.objectness || inputs.class_thresholds || decays_scores(options.method));
+}
+
 /// Whether the image's classes never affect each other before the limit on the total.
 inline bool has_independent_classes(const Problem& problem, const NmsOptions& options) {
   return problem.classes > 1 && options.class_mode == ClassMode::compare &&

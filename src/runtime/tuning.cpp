@@ -33,6 +33,7 @@ constexpr std::array keys = {
     Key{"stream_group", &Tuning::stream_group, 1, false},
     Key{"team_group", &Tuning::team_group, 1, false},
     Key{"band", &Tuning::band, 0, false},
+    Key{"specialize", &Tuning::specialize, 0, false},
     Key{"algorithm", &Tuning::algorithm, 0, false},
 };
 

@@ -27,6 +27,9 @@ struct Tuning {
   std::int64_t team_group = 256;    ///< Group size of kernels whose items work together.
   std::int64_t band = 2048;         ///< Candidates whose pairs one launch tests; 0 for no bands.
 
+  /// 0 builds fewer programs, by running common options through the general ones.
+  std::int64_t specialize = 1;
+
   /// 0 lets each plan choose; the others force one of an operation's algorithms, for testing.
   std::int64_t algorithm = 0;
 };

@@ -5,7 +5,7 @@ tests=build/dev/bin/cldet_tests
 
 # The limits of a phone's GPU.
 weak=local_bytes=16384,exact_divide=0,denormals=0
-gpu_shaped=serial=0,stream_group=128,team_group=256,band=256
+gpu_shaped=serial=0,stream_group=128,team_group=256,band=256,specialize=0
 
 # PoCL enforces its own variable, so a launch above the limit fails.
 check_small_gpu() {

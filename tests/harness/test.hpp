@@ -22,7 +22,8 @@
 namespace cldet::test {
 
 /// Tuning that gives any device the kernels of a small GPU, or of a CPU.
-inline const std::string gpu_shaped = "serial=0,stream_group=64,team_group=64,band=256";
+inline const std::string gpu_shaped =
+    "serial=0,stream_group=64,team_group=64,band=256,specialize=0";
 inline const std::string cpu_shaped = "serial=1,stream_group=1,team_group=1,band=0";
 
 /// What `support::first_difference` gives for equal results. Unlike `empty()`, a comparison with it
