@@ -11,11 +11,12 @@
 
 namespace cldet {
 
-struct GatherPlan::State {
+// A nested type would otherwise be exported with its class.
+struct [[gnu::visibility("hidden")]] GatherPlan::State {
   State(const Device& target, const GatherInputs& inputs, const GatherOptions& given);
 
   void check_run(const GatherInputs& inputs, const GatherOutputs& outputs) const;
-  void launch_gather(runtime::Launcher& launcher, const GatherInputs& inputs,
+  void launch_gather(runtime::Launcher & launcher, const GatherInputs& inputs,
                      const GatherOutputs& outputs) const;
 
   Device device;

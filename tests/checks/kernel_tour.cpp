@@ -95,13 +95,20 @@ class Tour {
   EnqueueOptions run_;
 };
 
-/// Enough boxes for several tiles, sorted runs and bands.
+/// Enough boxes for several tiles and bands.
 void visit_greedy(Tour& tour) {
   NmsOptions options;
   options.score_threshold = 0.05;
   options.max_total = 150;
   tour.nms(make_scene({1, 2, 300, 1, Type::f32, Type::f16, BoxFormat::corner, 5}).multiclass(),
            options);
+}
+
+/// More candidates than one tile of the sort holds, on a GPU or a CPU.
+void visit_merge(Tour& tour) {
+  NmsOptions options;
+  options.max_total = 5;
+  tour.nms(make_scene({1, 2, 2100, 1, Type::f32, Type::f16}).multiclass(), options);
 }
 
 void visit_nms_options(Tour& tour) {
@@ -163,6 +170,7 @@ void visit_all() {
         cpu + ",algorithm=2"}) {
     Tour tour(tuning);
     visit_greedy(tour);
+    if (tuning.back() == '2') visit_merge(tour);
   }
   for (const std::string& tuning : {gpu, cpu}) {
     Tour tour(tuning);
