@@ -62,6 +62,13 @@ OUTLINED void append_chunk(const Job* job, uint image, uint index, uint shift,
   }
 }
 
+// PoCL's any() takes a branch for every lane.
+INLINE bool any_set(int16 flags) {
+  const int8 eight = flags.lo | flags.hi;
+  const int4 four = eight.lo | eight.hi;
+  return (four.x | four.y | four.z | four.w) != 0;
+}
+
 // A row runs along the scores' inner axis: the boxes of a class, or the classes of a box. Its
 // chunks follow the memory's 16-byte grid, so it may touch one more than its length needs.
 INLINE void filter_chunks(const Job* job, uint image, uint begin, uint end) {
@@ -72,24 +79,25 @@ INLINE void filter_chunks(const Job* job, uint image, uint begin, uint end) {
   const uint2 positions = by_box ? (uint2)(0, p->class_count) : valid;
   const uint per_row = ceil_div(by_box ? p->class_count : p->box_count, CHUNK) + 1;
   const uint shift = by_box ? p->class_shift : p->box_shift;
+  const float bound = p->score_bound;
 
-  uint row = 0;
-  uint chunk = begin;
+  end = min(end, rows.y * per_row);
 #pragma unroll 1
-  for (uint done = begin; done < end; done += GROUP_SIZE, chunk += GROUP_SIZE) {
-    if (chunk >= per_row) {
-      row += chunk / per_row;
-      chunk %= per_row;
-    }
-    if (row < rows.x || row >= rows.y) continue;
+  for (uint unit = begin; unit < end;) {
+    const uint row = unit / per_row;
     const uint class_index = by_box ? 0 : row;
     const uint box = by_box ? row : 0;
-    const int first =
-        chunk * CHUNK - past_alignment(job->scores, AT(p->scores, image, class_index, box));
-    const float16 scores = load_score_chunk(job, image, class_index, box, by_box, first, positions);
-    if (any(scores >= p->score_bound)) {
+    const uint lead = past_alignment(job->scores, AT(p->scores, image, class_index, box));
+#pragma unroll 1
+    for (; unit < min(end, (row + 1) * per_row); unit += GROUP_SIZE) {
+      if (row < rows.x) continue;
+      const int first = (unit - row * per_row) * CHUNK - lead;
+      const float16 scores =
+          load_score_chunk(job, image, class_index, box, by_box, first, positions);
+      if (!any_set(scores >= bound)) continue;
+      const float16 passing = scores;  // Only these need a place in memory.
       append_chunk(job, image, make_index(job, class_index, box) + ((uint)first << shift), shift,
-                   &scores);
+                   &passing);
     }
   }
 }
@@ -106,10 +114,25 @@ OUTLINED uint2 best_class_of(const Job* job, uint image, uint box) {
   return best;
 }
 
+// Whether no class of the CHUNK boxes from `first` on has a candidate.
+INLINE bool is_barren(const Job* job, uint image, uint first, uint2 valid) {
+  int16 passes = 0;
+  for (uint c = 0; c < job->p->class_count; ++c) {
+    passes |= load_score_chunk(job, image, c, 0, false, first, valid) >= job->p->score_bound;
+  }
+  return !any_set(passes);
+}
+
 INLINE void filter_best_classes(const Job* job, uint image, uint begin, uint end) {
   const uint2 valid = box_range(job, image);
+  // A lone item gains by screening boxes as vectors.
+  const bool screens = GROUP_SIZE == 1 && !job->p->classes_are_inner;
 #pragma unroll 1
   for (uint box = begin; box < min(end, valid.y); box += GROUP_SIZE) {
+    if (screens && box % CHUNK == 0 && is_barren(job, image, box, valid)) {
+      box += CHUNK - 1;
+      continue;
+    }
     const uint2 best = box >= valid.x ? best_class_of(job, image, box) : 0;
     if (best.x >= max(job->p->score_floor, 1u)) {
       append_score(job, image, make_index(job, best.y, box), from_ordered_bits(best.x));
