@@ -27,6 +27,9 @@ if(TARGET cldet::masks)
   add_test(NAME yolo_masks COMMAND cldet_yolo_masks)
 endif()
 
+add_test(NAME docs COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs.sh" "${CMAKE_CXX_COMPILER}"
+                           "-I${OpenCL_INCLUDE_DIR}")
+
 add_subdirectory(checks)
 add_subdirectory(fuzz)
 if(CLDET_BUILD_TOOLS)
