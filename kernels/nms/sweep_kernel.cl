@@ -49,6 +49,7 @@ KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
   Kept kept = open_kept(&s, resumes ? own_state[STATE_KEPT] : 0);
   FOR_EACH_IN_GROUP(i, 4) memory.used_levels[i] = resumes ? own_state[STATE_LEVELS + i] : NO_LEVELS;
   if (GRID && !resumes) clear_grid(kept.grid, ITEM, GROUP_SIZE);
+  if (GRID) sync_all();  // The grid is empty before any item enters a box.
 
   uint length = s.candidates;
   uint remaining = sub_sat(s.entrants, stage.decided);
