@@ -74,13 +74,15 @@ std::vector<Detection> nms(const Device& device, const HostNmsInputs& inputs,
   // Without gaps between the images, only the detections need to be read.
   NmsOptions packed = options;
   if (packed.batch_layout == BatchLayout::blocks) packed.batch_layout = BatchLayout::packed;
+  packed.max_total = std::min(problem.slots, problem.classes * problem.boxes);
   NmsPlan plan(device, tensors, packed);
+  const std::int64_t slots = plan.slots();
   const std::int64_t values = engine::box_values(options);
   NmsOutputs outputs;
   outputs.total = buffers.allocate("total", Type::i32, {});
-  outputs.rows = buffers.allocate("rows", Type::i32, {problem.images, problem.slots, 3});
-  outputs.scores = buffers.allocate("scores", Type::f32, {problem.images, problem.slots});
-  outputs.boxes = buffers.allocate("boxes", Type::f32, {problem.images, problem.slots, values});
+  outputs.rows = buffers.allocate("rows", Type::i32, {problem.images, slots, 3});
+  outputs.scores = buffers.allocate("scores", Type::f32, {problem.images, slots});
+  outputs.boxes = buffers.allocate("boxes", Type::f32, {problem.images, slots, values});
 
   const runtime::DeviceState& state = runtime::DeviceState::of(device);
   cl_int code = CL_SUCCESS;

@@ -12,9 +12,15 @@ namespace {
 
 engine::Setup prepare(const Device& device, const NmsInputs& largest, const NmsOptions& options,
                       const engine::Problem& problem) {
-  const runtime::Tuning& tuning = runtime::tuning_of(device);
-  const engine::Schedule schedule = engine::plan_schedule(problem, options, tuning);
+  runtime::Tuning tuning = runtime::tuning_of(device);
+  engine::Schedule schedule = engine::plan_schedule(problem, options, tuning);
   engine::Kernels kernels = engine::build_kernels(device, largest, options, problem, schedule);
+  if (schedule.banded > 0 && kernels.settle_band.group_size < engine::least_band_block) {
+    // The device has granted this kernel a smaller group than it grants others.
+    tuning.band = 0;
+    schedule = engine::plan_schedule(problem, options, tuning);
+    kernels = engine::build_kernels(device, largest, options, problem, schedule);
+  }
   const engine::ScratchMap scratch = map_scratch(problem, options, schedule, kernels, tuning);
   return {options, tuning, schedule, std::move(kernels), scratch};
 }

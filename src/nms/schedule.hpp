@@ -7,6 +7,9 @@
 
 namespace cldet::engine {
 
+/// Bands settle whole words of rows, an item for each row.
+inline constexpr std::int64_t least_band_block = 32;
+
 /// Which stages a run has, chosen from what the host knows. No choice changes a result.
 struct Schedule {
   // A segment is what one chain of suppression works on: an image, or one class of an image.
