@@ -157,6 +157,7 @@ OUTLINED bool suppresses(const Segment* s, const Probe* probe, Box other) {
   const bool same_label = other.label == probe->box.label;
   if ((ROTATED || AREA_FROM_SIZE) && p->overlap == OVERLAP_ALWAYS) return same_label;
   const float2 overlap = measure_overlap(s, probe->box, other);
+  if (AREA_FROM_SIZE && !has_overlap(overlap)) return false;  // Its union may be negative.
   const float product = probe->threshold * overlap.y;
   if (product_decides(overlap.x, product) || p->iou_as_product)
     return same_label & (overlap.x > product);

@@ -117,7 +117,9 @@ void describe_suppression(Params& params, const NmsOptions& options, const Rules
   params.overlap = OVERLAP_MEASURED;
   if (options.method == Method::none) params.overlap = OVERLAP_NEVER;
   if (options.method == Method::greedy) {
-    if (params.iou_at_least == 0 && in_effect == 1) params.overlap = OVERLAP_NEVER;
+    // Only an area that is not measured between the corners lets an IoU pass 1.
+    if (params.iou_at_least == 0 && in_effect == 1 && !rules.area_from_size)
+      params.overlap = OVERLAP_NEVER;
     if (params.iou_at_least != 0 && in_effect == 0) params.overlap = OVERLAP_ALWAYS;
   }
 

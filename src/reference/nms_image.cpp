@@ -201,7 +201,7 @@ void Image::add_shapes(Candidates& candidates, bool offset) const {
 
   const float pixel = options_.plus_one ? 1 : 0;
   const bool area_from_size = rules_.area_from_size && options_.box_format == BoxFormat::center &&
-                              !inputs_.anchors && !inputs_.image_sizes;
+                              !inputs_.anchors && !inputs_.image_sizes && !options_.plus_one;
   for (Candidate& candidate : candidates) {
     Shape& shape = candidate.shape;
     if (offset) {
@@ -212,9 +212,8 @@ void Image::add_shapes(Candidates& candidates, bool offset) const {
     const float width = (shape.values[2] - shape.values[0]) + pixel;
     const float height = (shape.values[3] - shape.values[1]) + pixel;
     shape.empty = !(width > 0 && height > 0);
-    shape.area = area_from_size
-                     ? (box_value(candidate, 2) + pixel) * (box_value(candidate, 3) + pixel)
-                     : width * height;
+    shape.area =
+        area_from_size ? box_value(candidate, 2) * box_value(candidate, 3) : width * height;
   }
 }
 

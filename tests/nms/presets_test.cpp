@@ -129,5 +129,13 @@ TEST_CASE("MXNet's rows come back whole, with their boxes converted in place", "
   CHECK(queue.download(*outputs.records).values() == expected);
 }
 
+TEST_CASE("MXNet takes areas from the sizes, so that an IoU can pass 1", "[nms]") {
+  Problem problem =
+      as_peer(Peer::mxnet, one_image({{100.1, 100.1, .1, .1}, {100.1, 100.1, .1, .1}}));
+  problem.options.box_format = BoxFormat::center;
+  problem.options.iou_threshold = 1;
+  CHECK(kept(problem) == Ints{0});
+}
+
 }  // namespace
 }  // namespace cldet::test
