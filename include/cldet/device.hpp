@@ -18,7 +18,7 @@ struct DeviceOptions {
   std::string cache_folder;
 
   /// Overrides of the tuning table, as "key=value,key=value", applied after those in the
-  /// environment variable `CLDET_TUNING`. They change speed and resource use, not results.
+  /// environment variable `CLDET_TUNING`. They are for tests and diagnosis; see the manual.
   std::string tuning;
 };
 

@@ -51,7 +51,7 @@ struct EnqueueOptions {
   /// contents matter neither before nor after a run.
   cl_mem scratch = nullptr;
 
-  /// If not null, records the run's kernels. This alone makes a run allocate host memory.
+  /// If not null, records the run's kernels. Recording allocates host memory.
   Profile* profile = nullptr;
 };
 

@@ -9,7 +9,7 @@ namespace cldet {
 /// Raw detector outputs with C classes and E extra channels, such as mask coefficients.
 enum class HeadLayout {
   yolov8,  ///< [B,4+C+E,N]: cx, cy, w, h, class scores. Also YOLO11.
-  yolov5,  ///< [B,N,5+C+E]: cx, cy, w, h, objectness, class scores. Also YOLOv7 and YOLOX.
+  yolov5,  ///< [B,N,5+C+E]: cx, cy, w, h, objectness, class scores. Also YOLOv7, decoded YOLOX.
 };
 
 /// Views that read a head in place.

@@ -81,7 +81,8 @@ class CLDET_API NmsPlan {
   NmsPlan& operator=(NmsPlan&& other) noexcept;
   ~NmsPlan();
 
-  /// K: `max_total` if there is one, else C * min(`max_per_class`, N), or N for batched NMS.
+  /// K: `max_total` if there is one, else C * min(`max_per_class`, N); at most N for batched NMS
+  /// and `best_class_only`. A `max_total` above both 2^24 and C * N counts as none.
   [[nodiscard]] std::int64_t slots() const;
 
   [[nodiscard]] std::size_t scratch_bytes() const;

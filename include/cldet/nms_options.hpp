@@ -57,7 +57,7 @@ enum class BatchLayout {
            ///< `Order::by_score` and after the class in `Order::by_class`.
 };
 
-/// Libraries whose rules cldet can follow. Those of `onnx` are the default.
+/// Libraries whose rules cldet can follow. `onnx`'s rules are the default, but not its order.
 enum class Peer {
   onnx,
   torchvision,

@@ -1,6 +1,5 @@
 // What every kernel starts from. The runtime defines:
 //   GROUP_SIZE     items in a work-group: a power of two from 1 up, all along dimension 0
-//   EXACT_DIVIDE   1 if division and sqrt are correctly rounded
 //   CPU_DEVICE     1 if the compiler targets a CPU
 //   SERIAL_DEVICE  1 if a group's items run one after another, as on a CPU
 //   INLINE_PTX     1 if the compiler takes inline PTX

@@ -7,16 +7,13 @@
 #define BINS_PER_ITEM (SLAB / GROUP_SIZE)
 
 // Shares a list among the items, with four loads under way at once.
-#define FOR_EACH_KEY(key, keys, count)                                                           \
-  _Pragma("unroll 1") for (uint at = ITEM; at < (count);                                         \
-                           at += 4 * GROUP_SIZE) for (ulong4 ahead = load_keys(keys, at, count); \
-                                                      ahead.x != NO_KEY;                         \
-                                                      ahead =                                    \
-                                                          (ulong4)(ahead.yzw,                    \
-                                                                   NO_KEY)) for (ulong key =     \
-                                                                                     ahead.x;    \
-                                                                                 key != NO_KEY;  \
-                                                                                 key = NO_KEY)
+// clang-format off
+#define FOR_EACH_KEY(key, keys, count)                                          \
+  _Pragma("unroll 1") for (uint at = ITEM; at < (count); at += 4 * GROUP_SIZE)  \
+    for (ulong4 ahead = load_keys(keys, at, count); ahead.x != NO_KEY;          \
+         ahead = (ulong4)(ahead.yzw, NO_KEY))                                   \
+      for (ulong key = ahead.x; key != NO_KEY; key = NO_KEY)
+// clang-format on
 
 INLINE ulong4 load_keys(__global const ulong* keys, uint at, uint count) {
   return (ulong4)(keys[at], at + GROUP_SIZE < count ? keys[at + GROUP_SIZE] : NO_KEY,

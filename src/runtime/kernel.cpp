@@ -15,7 +15,6 @@ std::string common_options(const Tuning& tuning) {
                 tuning.exact_divide != 0 ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
                 tuning.denormals == 0 ? " -cl-denorms-are-zero" : "",
                 Defines()
-                    .set("EXACT_DIVIDE", tuning.exact_divide)
                     .set("CPU_DEVICE", tuning.is_cpu ? 1 : 0)
                     .set("SERIAL_DEVICE", tuning.serial)
                     .set("INLINE_PTX", tuning.ptx)

@@ -7,7 +7,7 @@
 
 namespace cldet::runtime {
 
-/// What a device offers, and how kernels are shaped for it. No value changes a result.
+/// What a device offers, and how kernels are shaped for it. No shape changes a result.
 /// Each number is also a key of `DeviceOptions::tuning`.
 struct Tuning {
   bool is_cpu = false;

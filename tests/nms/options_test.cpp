@@ -24,6 +24,12 @@ TEST_CASE("equal scores go by class and then box, and -0 equals +0", "[nms]") {
   CHECK(kept_pairs(problem) == "1:1 0:0 0:2 1:0 1:2 0:1");
 }
 
+TEST_CASE("subnormal scores keep their order and meet a subnormal threshold", "[nms][quick]") {
+  Problem problem = one_image(apart(4), {{0x1p-148, 0x1p-149, 0, 0x1p-130}});
+  problem.options.score_threshold = 0x1p-149;
+  CHECK(kept(problem) == Ints{3, 0});
+}
+
 TEST_CASE("limits and filters", "[nms]") {
   Problem problem = two_classes();
   NmsOptions& options = problem.options;
