@@ -27,10 +27,11 @@ typedef struct {
       __global const float *image_sizes, __global const float *letterbox,                \
       __global const void *records, __global uchar *scratch, __global uint *state, Params params
 
+// Without a buffer of its own, the state lies at the start of the scratch.
 #define JOB_FROM_ARGUMENTS                                                                   \
   {                                                                                          \
     boxes, scores, classes, valid_boxes, class_thresholds, objectness, anchors, image_sizes, \
-        letterbox, records, scratch, state, &params                                          \
+        letterbox, records, scratch, state != 0 ? state : (__global uint*)scratch, &params   \
   }
 
 #define IS_PRESENT(layout) ((layout).type != ABSENT)

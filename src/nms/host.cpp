@@ -5,7 +5,6 @@
 #include "nms/each_input.hpp"
 #include "nms/validate.hpp"
 #include "runtime/check.hpp"
-#include "runtime/device_state.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/views.hpp"
 
@@ -84,10 +83,7 @@ std::vector<Detection> nms(const Device& device, const HostNmsInputs& inputs,
   outputs.scores = buffers.allocate("scores", Type::f32, {problem.images, slots});
   outputs.boxes = buffers.allocate("boxes", Type::f32, {problem.images, slots, values});
 
-  const runtime::DeviceState& state = runtime::DeviceState::of(device);
-  cl_int code = CL_SUCCESS;
-  const cl::CommandQueue queue(state.context, state.device, 0, &code);
-  check(code, "create a queue");
+  const cl::CommandQueue queue = runtime::make_queue(device);
   plan.enqueue(queue(), tensors, outputs);
 
   const std::int64_t total = read_leading<std::int32_t>(queue, outputs.total->data, 1)[0];

@@ -22,6 +22,16 @@ cl_mem buffer_of(const std::optional<Tensor>& tensor) {
   return tensor ? tensor->data : nullptr;
 }
 
+/// The buffers of the inputs that have one of `roles`, and null for the others.
+std::array<cl_mem, input_count> buffers_of(const NmsInputs& inputs, unsigned roles) {
+  std::array<cl_mem, input_count> buffers{};
+  const auto views = each_input(inputs);
+  std::transform(views.begin(), views.end(), buffers.begin(), [&](const auto& input) {
+    return input.view != nullptr && (input.role & roles) != 0 ? input.view->data : nullptr;
+  });
+  return buffers;
+}
+
 /// The runs that each pass merges on a GPU. A wide pass saves launches, and a narrow one searches.
 std::int64_t merge_fan(std::int64_t runs) {
   constexpr std::int64_t one_pass = 96;
@@ -43,15 +53,15 @@ Pipeline::Pipeline(const Setup& setup, const Problem& problem, const NmsInputs& 
       schedule_(run_schedule(setup.schedule, problem, setup.options, setup.tuning)),
       params_(setup.scratch.params),
       write_params_(describe_outputs(outputs, inputs, setup.options, problem)),
+      all_inputs_(buffers_of(inputs, ~0U)),
+      ids_(buffers_of(inputs, holds_ids)),
+      geometry_(buffers_of(inputs, holds_ids | holds_geometry)),
+      scoring_(buffers_of(inputs, holds_ids | holds_scoring)),
       outputs_{buffer_of(outputs.count),  buffer_of(outputs.indices), buffer_of(outputs.classes),
                buffer_of(outputs.scores), buffer_of(outputs.boxes),   buffer_of(outputs.rows),
                buffer_of(outputs.total),  buffer_of(outputs.records)},
       scratch_(scratch),
       state_(state) {
-  const auto views = each_input(inputs);
-  std::transform(views.begin(), views.end(), inputs_.begin(), [](const auto& input) {
-    return input.view != nullptr ? input.view->data : nullptr;
-  });
   describe_inputs(params_, inputs, setup.options, problem, schedule_);
 }
 
@@ -60,7 +70,7 @@ void Pipeline::reset_state(std::int64_t images) {
   params.images = narrow(images);
   WriteParams nothing{};
   nothing.total.type = ABSENT;
-  launcher_.launch(kernels_.write_results, {1, images}, inputs_, scratch_, state_, params,
+  launcher_.launch(kernels_.write_results, {1, images}, ids_, scratch_, state_, params,
                    KeyLists{0, 0, 1, STATE_KEPT, 0, 0}, outputs_, nothing);
 }
 
@@ -76,7 +86,7 @@ void Pipeline::enqueue() {
     written = sweep_writes();
     const SweepParams stage{narrow(sweep_filters() ? filter_units() : 0),
                             schedule_.sorts_candidates ? 1 : 0, narrow(decided), written ? 1 : 0};
-    launch(kernels_.suppress, per_segment(1), stage, outputs_, write_params_);
+    launch(kernels_.suppress, all_inputs_, per_segment(1), stage, outputs_, write_params_);
   }
   if (!written) write(order_results());
 }
@@ -118,19 +128,20 @@ bool Pipeline::sweep_writes() const {
 
 void Pipeline::filter() {
   const std::int64_t share = setup_.tuning.serial != 0 ? serial_share : kernels_.filter.group_size;
-  launch(kernels_.filter, {ceil_div(filter_units(), share), problem_.images}, narrow(share));
+  launch(kernels_.filter, params_.offset_classes != 0 ? all_inputs_ : scoring_,
+         {ceil_div(filter_units(), share), problem_.images}, narrow(share));
 }
 
 void Pipeline::sort(Lists& lists) {
   if (lists.longest <= 1) return;
   const runtime::Groups groups{spread(lists.longest, 32), problem_.images, lists.keys.per_image};
-  launch(kernels_.sort_tiles, groups, lists.keys, lists.spare);
+  launch(kernels_.sort_tiles, ids_, groups, lists.keys, lists.spare);
   std::swap(lists.keys.keys, lists.spare);
 
   const std::int64_t tile = sort_tile(setup_.tuning);
   const std::int64_t fan = setup_.tuning.serial != 0 ? 2 : merge_fan(ceil_div(lists.longest, tile));
   for (std::int64_t run = tile; run < lists.longest; run *= fan) {
-    launch(kernels_.merge_runs, groups, lists.keys, lists.spare, narrow(run), narrow(fan));
+    launch(kernels_.merge_runs, ids_, groups, lists.keys, lists.spare, narrow(run), narrow(fan));
     std::swap(lists.keys.keys, lists.spare);
   }
 }
@@ -143,17 +154,18 @@ void Pipeline::sort_candidates() {
 }
 
 void Pipeline::stage_boxes(std::int64_t count) {
-  launch(kernels_.stage_boxes, per_segment(spread(count, kernels_.stage_boxes.group_size)));
+  launch(kernels_.stage_boxes, geometry_,
+         per_segment(spread(count, kernels_.stage_boxes.group_size)));
 }
 
 void Pipeline::decay_scores() {
   stage_boxes(schedule_.entrants);
   if (is_soft(setup_.options.method)) {
-    launch(kernels_.suppress, per_segment(1));
+    launch(kernels_.suppress, all_inputs_, per_segment(1));
     return;
   }
   for (const int decays : {0, 1}) {
-    launch(kernels_.suppress, per_segment(spread(schedule_.entrants, 32)), decays);
+    launch(kernels_.suppress, all_inputs_, per_segment(spread(schedule_.entrants, 32)), decays);
   }
 }
 
@@ -164,10 +176,13 @@ std::int64_t Pipeline::decide_bands() {
   const std::int64_t rows = params_.band_rows;
   const std::int64_t tasks = BAND_PARTS + ceil_div(rows, BAND_COLUMNS);
   const std::int64_t groups = tasks * ceil_div(rows, kernels_.test_band.group_size);
+  const bool rereads_boxes =
+      params_.box_format == FORMAT_ROTATED || rules_of(setup_.options.rules).area_from_size;
   std::int64_t first = 0;
   for (; first < schedule_.banded; first += rows) {
-    launch(kernels_.test_band, per_segment(groups), narrow(first));
-    launch(kernels_.settle_band, per_segment(1), narrow(first));
+    launch(kernels_.test_band, rereads_boxes ? geometry_ : ids_, per_segment(groups),
+           narrow(first));
+    launch(kernels_.settle_band, ids_, per_segment(1), narrow(first));
   }
   return first;
 }
@@ -192,7 +207,7 @@ Pipeline::Lists Pipeline::order_results() {
                         narrow(classes * lists.longest), 0},
                        lists.keys.keys,
                        classes * lists.longest};
-    launch(kernels_.collect_classes, per_segment(1), lists.keys, joined.keys);
+    launch(kernels_.collect_classes, ids_, per_segment(1), lists.keys, joined.keys);
     lists = joined;
   }
   if (schedule_.sorts_by_score) sort(lists);
@@ -203,7 +218,7 @@ Pipeline::Lists Pipeline::order_results() {
 }
 
 void Pipeline::write(const Lists& lists) {
-  launch(kernels_.write_results,
+  launch(kernels_.write_results, all_inputs_,
          {spread(problem_.slots, kernels_.write_results.group_size),
           std::max<std::int64_t>(problem_.images, 1)},
          lists.keys, outputs_, write_params_);

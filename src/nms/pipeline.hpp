@@ -29,6 +29,8 @@ class Pipeline {
   void enqueue();
 
  private:
+  using InputBuffers = std::array<cl_mem, input_count>;
+
   /// Key lists with their longest possible length, and a second array to sort them with.
   struct Lists {
     KeyLists keys;
@@ -36,9 +38,11 @@ class Pipeline {
     std::int64_t longest;
   };
 
+  /// Each buffer of a launch costs NVIDIA's driver 0.3 us, so a kernel gets only those it reads.
   template <class... Arguments>
-  void launch(const runtime::Kernel& kernel, runtime::Groups groups, const Arguments&... more) {
-    launcher_.launch(kernel, groups, inputs_, scratch_, state_, params_, more...);
+  void launch(const runtime::Kernel& kernel, const InputBuffers& reads, runtime::Groups groups,
+              const Arguments&... more) {
+    launcher_.launch(kernel, groups, reads, scratch_, state_, params_, more...);
   }
 
   [[nodiscard]] runtime::Groups per_segment(std::int64_t groups) const;
@@ -63,7 +67,10 @@ class Pipeline {
   Schedule schedule_;
   Params params_;
   WriteParams write_params_;
-  std::array<cl_mem, input_count> inputs_{};
+  InputBuffers all_inputs_;
+  InputBuffers ids_;
+  InputBuffers geometry_;  ///< With the ids.
+  InputBuffers scoring_;   ///< Likewise.
   std::array<cl_mem, 8> outputs_{};
   cl_mem scratch_;
   cl_mem state_;

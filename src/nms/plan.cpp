@@ -1,5 +1,4 @@
 #include <utility>
-#include <vector>
 
 #include "cldet/nms.hpp"
 #include "nms/pipeline.hpp"
@@ -25,11 +24,6 @@ engine::Setup prepare(const Device& device, const NmsInputs& largest, const NmsO
   return {options, tuning, schedule, std::move(kernels), scratch};
 }
 
-cl::Buffer zeroed_state(const Device& device, std::int64_t segments) {
-  const std::vector<cl_uint> zeros(segments * engine::STATE_WORDS);
-  return runtime::allocate(device, "state", segments * engine::STATE_WORDS * 4, zeros.data());
-}
-
 }  // namespace
 
 struct NmsPlan::State {
@@ -38,8 +32,13 @@ struct NmsPlan::State {
         largest(inputs),
         problem(engine::check_problem(inputs, options)),
         setup(prepare(device, inputs, options, problem)),
-        scratch(device, setup.scratch.bytes, owner),
-        segments(zeroed_state(device, problem.images * setup.schedule.segments_per_image)) {}
+        scratch(device, setup.scratch.bytes, owner) {
+    const std::int64_t bytes =
+        problem.images * setup.schedule.segments_per_image * engine::STATE_WORDS * 4;
+    if (owner == Scratch::caller) segments = runtime::allocate(device, "state", bytes);
+    runtime::write_zeros(device, owner == Scratch::caller ? segments() : scratch.for_run({}),
+                         bytes);
+  }
 
   Device device;
   NmsInputs largest;
@@ -47,7 +46,8 @@ struct NmsPlan::State {
   engine::Setup setup;
   runtime::ScratchBuffer scratch;
 
-  /// Each run leaves its counters at zero for the next. So they are never the caller's.
+  /// Each run leaves its counters at zero for the next. So they head the plan's own scratch,
+  /// but beside the caller's they need this buffer.
   cl::Buffer segments;
   bool run_was_cut_short = false;
 };

@@ -51,6 +51,8 @@ ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const 
                      add(stride, with_geometry ? 4 : 0), stride};
   };
 
+  add(STATE_WORDS, 4);
+
   // Once suppression is over, this array is the second one for sorting the kept keys.
   ScratchMap map;
   Params& params = map.params;

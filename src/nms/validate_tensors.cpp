@@ -143,7 +143,7 @@ void check_outputs(const NmsOutputs& outputs, const NmsInputs& inputs, const Pro
 
 template <class Memory>
 Problem check_inputs(const NmsViews<Memory>& inputs, const NmsOptions& options) {
-  for (const auto& [name, view] : each_input(inputs)) {
+  for (const auto& [name, view, role] : each_input(inputs)) {
     if (view != nullptr) runtime::check_layout(name, *view);
   }
   Problem problem = check_boxes_and_scores(inputs, box_values(options));
@@ -177,7 +177,7 @@ Problem check_run(const NmsInputs& inputs, const NmsOutputs& outputs, const NmsI
   const auto given = each_input(inputs);
   const auto expected = each_input(largest);
   for (std::size_t i = 0; i < input_count; ++i) {
-    const auto& [name, view] = given[i];
+    const auto& [name, view, role] = given[i];
     const Tensor* model = expected[i].view;
     require(view != nullptr || model == nullptr, name, ": expected a tensor as planned, got none");
     if (view == nullptr) continue;

@@ -87,7 +87,7 @@ void put_in_output_order(Candidates& detections, const NmsOptions& options) {
 
 NmsResult nms(const HostNmsInputs& inputs, const NmsOptions& options) {
   const engine::Problem problem = engine::check_problem(inputs, options);
-  for (const auto& [name, view] : engine::each_input(inputs)) {
+  for (const auto& [name, view, role] : engine::each_input(inputs)) {
     runtime::require(view == nullptr || view->data != nullptr || runtime::extent(*view) == 0, name,
                      ": expected memory, got null");
   }

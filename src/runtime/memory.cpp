@@ -1,5 +1,7 @@
 #include "runtime/memory.hpp"
 
+#include <vector>
+
 #include "runtime/check.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/integers.hpp"
@@ -26,6 +28,23 @@ cl::Buffer allocate(const Device& device, const char* name, std::int64_t bytes,
                     const_cast<void*>(contents), &code);
   check(code, "allocate ", bytes, " bytes for ", name);
   return buffer;
+}
+
+cl::CommandQueue make_queue(const Device& device) {
+  const DeviceState& state = DeviceState::of(device);
+  cl_int code = CL_SUCCESS;
+  cl::CommandQueue queue(state.context, state.device, 0, &code);
+  check(code, "create a queue");
+  return queue;
+}
+
+void write_zeros(const Device& device, cl_mem buffer, std::int64_t bytes) {
+  if (bytes == 0) return;
+  const std::vector<char> zeros(bytes);
+  const cl::CommandQueue queue = make_queue(device);
+  check(queue.enqueueWriteBuffer(cl::Buffer(buffer, true), CL_TRUE, 0, zeros.size(), zeros.data()),
+        "clear a buffer");
+  check(queue.finish(), "clear a buffer");
 }
 
 std::uint32_t ScratchLayout::add(std::int64_t count, std::int64_t element_bytes) {

@@ -13,6 +13,12 @@ namespace cldet::runtime {
 cl::Buffer allocate(const Device& device, const char* name, std::int64_t bytes,
                     const void* contents = nullptr);
 
+/// A queue for the library's own transfers.
+cl::CommandQueue make_queue(const Device& device);
+
+/// Zeroes the first `bytes` of a buffer, and waits.
+void write_zeros(const Device& device, cl_mem buffer, std::int64_t bytes);
+
 /// Cuts one scratch buffer into regions: the same calls size it and locate its parts.
 class ScratchLayout {
  public:
