@@ -95,9 +95,9 @@ INLINE void count_bins(__local Selection* s, __global const ulong* keys, uint co
   sync_local();
 }
 
-// Moves the keys that fit into `binned`, bin after bin, and leaves each bin's end in `bins`.
-INLINE Binning fill_bins(__local Selection* s, __global const ulong* keys, uint count,
-                         ulong floor) {
+// Fills `slab` with the least keys from `floor` up, of which there must be one, and returns how
+// many: from 1 to SLAB.
+INLINE uint select_slab(__local Selection* s, __global const ulong* keys, uint count, ulong floor) {
   Binning binning = span_keys(s, keys, count, floor);
   bool splits;
   do {
@@ -113,30 +113,16 @@ INLINE Binning fill_bins(__local Selection* s, __global const ulong* keys, uint 
     const uint bin = bin_of(binning, key);
     if (bin < cut_bin) s->binned[local_add(&s->bins[bin], 1)] = key;
   }
-  return binning;
-}
-
-// Fills `slab` with the least keys from `floor` up, of which there must be one, and returns how
-// many: from 1 to SLAB.
-INLINE uint select_slab(__local Selection* s, __global const ulong* keys, uint count, ulong floor) {
-  // A short list is ranked as one bin in less time than it takes to cut it into more.
-  const bool is_short = (count <= GROUP_SIZE / 8) & (floor == 0);
-  Binning binning = {0, 0, 0};
-  if (is_short) {
-    if (ITEM < count) s->binned[ITEM] = keys[ITEM];
-  } else {
-    binning = fill_bins(s, keys, count, floor);
-    count = s->taken;
-  }
-  FOR_EACH_IN_GROUP(i, 4) s->binned[count + i] = NO_KEY;
-  sync_local();
+  const uint taken = s->taken;
+  FOR_EACH_IN_GROUP(i, 4) s->binned[taken + i] = NO_KEY;
+  sync_local();  // Each entry of `bins` has now moved to its bin's end.
 
   // Keys are compared four at a time. Those of other bins count as they should.
-  FOR_EACH_IN_GROUP(i, count) {
+  FOR_EACH_IN_GROUP(i, taken) {
     const ulong key = s->binned[i];
-    const uint bin = is_short ? 0 : bin_of(binning, key);
+    const uint bin = bin_of(binning, key);
     const uint start = bin == 0 ? 0 : s->bins[bin - 1] & ~3u;
-    const uint end = is_short ? count : s->bins[bin];
+    const uint end = s->bins[bin];
     uint rank = start;
 #pragma unroll 1
     for (uint at = start; at < end; at += 4) {
@@ -147,5 +133,5 @@ INLINE uint select_slab(__local Selection* s, __global const ulong* keys, uint c
     s->slab[rank] = key;
   }
   sync_local();
-  return count;
+  return taken;
 }
