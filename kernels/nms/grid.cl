@@ -86,10 +86,13 @@ INLINE GridAnswer search_grid(const Segment* s, Grid grid, uint4 used_levels, Bo
   if (any(least > most)) return GRID_CLEAR;
 
   const uint2 span = most - least + 1;
+  const uint2 own = clamp(levels_of(sides), least, most);
   // Four parts take every other row and column of cells, and each four every so many levels.
   const int step = parts == 1 ? 1 : 2;
   for (uint pair = part / 4; pair < span.x * span.y; pair += ceil_div(parts, 4)) {
-    const uint2 levels = least + (uint2)(pair % span.x, pair / span.x);
+    // The box's own levels come first, as the likeliest to cover it.
+    const uint2 turn = own + (uint2)(pair % span.x, pair / span.x);
+    const uint2 levels = select(turn, turn - span, turn > most);
     if (!can_match(sides, levels, share)) continue;
     // A box that reaches a cell starts in it or in the one before.
     const int2 first = cell_of(probe->reach.xy, levels) - 1;
