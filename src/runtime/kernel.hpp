@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <string>
 
@@ -28,6 +29,9 @@ struct Kernel {
   cl::Kernel handle;
   const char* name = "";
   std::int64_t group_size = 1;
+
+  /// A bit for each buffer argument that is set to null, and need not be set so again.
+  mutable std::bitset<32> null_arguments{};
 };
 
 /// Builds kernel `name` of a file under kernels/. Its source sees `defines`, those that

@@ -51,7 +51,14 @@ class Launcher {
   template <std::size_t Count>
   static void set_argument(const Kernel& kernel, cl_uint& index,
                            const std::array<cl_mem, Count>& buffers) {
-    for (cl_mem buffer : buffers) set_argument(kernel, index, buffer);
+    for (cl_mem buffer : buffers) {
+      if (buffer == nullptr && kernel.null_arguments.test(index)) {
+        ++index;
+      } else {
+        set_argument(kernel, index, buffer);
+        kernel.null_arguments.set(index - 1, buffer == nullptr);
+      }
+    }
   }
 
   void enqueue(const Kernel& kernel, Groups groups);
