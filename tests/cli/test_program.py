@@ -1,5 +1,7 @@
 """Mistakes on the command line, devices, the kernel cache and the selftest."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -69,6 +71,20 @@ def test_kernels_are_cached_in_the_users_folder(cldet):
     env = {"XDG_CACHE_HOME": str(cldet.folder / "cache")}
     cldet("gather-nd", data=np.float32([1, 2]), indices=np.array([[1]]), env=env)
     assert list((cldet.folder / "cache/cldet").iterdir())
+
+
+def test_processes_fill_one_cache_at_once(cldet):
+    env = {"XDG_CACHE_HOME": str(cldet.folder / "cache")}
+
+    def gather(number):
+        own = type(cldet)(cldet.folder / str(number))
+        own.folder.mkdir()
+        arrays = own("gather-nd", data=np.float32([1, number]), indices=np.array([[1]]), env=env)
+        return arrays["output"].item()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(gather, range(8))) == list(range(8))
+    assert {file.suffix for file in (cldet.folder / "cache/cldet").iterdir()} == {".bin"}
 
 
 def test_selftest(cldet):
