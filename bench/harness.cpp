@@ -29,16 +29,16 @@ struct Prepared {
   Run run;
 };
 
-struct Session {
+struct Registry {
   std::vector<void (*)()> suites;
   Settings settings;
   std::optional<Prepared> prepared;
   bool failed = false;
 };
 
-Session& session() {
+Registry& registry() {
   // Never destroyed: some drivers unload before static destructors could release their objects.
-  static auto& instance = *new Session;
+  static auto& instance = *new Registry;
   return instance;
 }
 
@@ -84,12 +84,12 @@ void add_kernel_times(Run& run) {
 }
 
 const Prepared& prepared(const std::string& name, const Prepare& prepare) {
-  std::optional<Prepared>& latest = session().prepared;
+  std::optional<Prepared>& latest = registry().prepared;
   if (latest && latest->name == name) return *latest;
   latest.emplace(name);
   latest->run = prepare(latest->queue);
   repeat_briefly([&] { seconds_for(latest->run, latest->queue); });
-  if (session().settings.kernel_times) add_kernel_times(latest->run);
+  if (registry().settings.kernel_times) add_kernel_times(latest->run);
   return *latest;
 }
 
@@ -108,8 +108,8 @@ void add(const std::string& name, Prepare prepare) {
     try {
       measure(state, prepared(name, prepare));
     } catch (const std::exception& error) {
-      session().prepared.reset();
-      session().failed = true;
+      registry().prepared.reset();
+      registry().failed = true;
       state.SkipWithError(error.what());
     }
   };
@@ -117,7 +117,7 @@ void add(const std::string& name, Prepare prepare) {
 }
 
 Suite::Suite(void (*add_benchmarks)()) noexcept {
-  session().suites.push_back(add_benchmarks);
+  registry().suites.push_back(add_benchmarks);
 }
 
 const Device& device() {
@@ -130,20 +130,20 @@ void expect(bool correct, const std::string& what) {
 }
 
 void save_input(const std::string& name, const HostTensor& input) {
-  const std::filesystem::path root = session().settings.input_folder;
+  const std::filesystem::path root = registry().settings.input_folder;
   if (root.empty()) return;
-  const std::filesystem::path folder = root / session().prepared->name;
+  const std::filesystem::path folder = root / registry().prepared->name;
   std::filesystem::create_directories(folder);
   support::write_npy(folder / (name + ".npy"), support::Array(input));
 }
 
 void add_suites(const Settings& settings) {
-  session().settings = settings;
-  for (const auto add_benchmarks : session().suites) add_benchmarks();
+  registry().settings = settings;
+  for (const auto add_benchmarks : registry().suites) add_benchmarks();
 }
 
 bool any_failed() {
-  return session().failed;
+  return registry().failed;
 }
 
 }  // namespace cldet::bench
