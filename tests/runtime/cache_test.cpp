@@ -73,7 +73,11 @@ TEST_CASE("a damaged or stale cache file is replaced", "[runtime]") {
   }
   SECTION("sound, but made for other options") {
     const Folder other;
-    compilations(fresh_device(other.path, "denormals=0,stream_group=2"));
+    // Whatever the device's own tuning is, one of these differs from it.
+    for (const char* tuning : {"serial=0", "serial=1"}) {
+      compilations(fresh_device(other.path, tuning));
+    }
+    fs::remove(other.path / file.filename());
     fs::copy_file(other.files().at(0), file, fs::copy_options::overwrite_existing);
   }
   CHECK(compilations(fresh_device(folder.path)) == 1);
