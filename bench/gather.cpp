@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "cldet/reference/gather.hpp"
+#include "cldet/reference/gather_nd.hpp"
 #include "streaming.hpp"
 #include "support/compare.hpp"
 #include "support/random.hpp"
@@ -14,8 +14,8 @@ namespace {
 
 using support::Array;
 
-GatherOptions options_of(const GatherWorkload& workload) {
-  GatherOptions options;
+GatherNdOptions options_of(const GatherWorkload& workload) {
+  GatherNdOptions options;
   options.batch_dims = 1;
   options.post_ops = workload.post_ops;
   return options;
@@ -44,9 +44,10 @@ Array random_tuples(const GatherWorkload& workload, support::Random& random) {
 }
 
 /// A thread for each image, as the reference takes seconds on these sizes.
-void check_result(const Array& got, const HostGatherInputs& inputs, const GatherOptions& options) {
+void check_result(const Array& got, const HostGatherNdInputs& inputs,
+                  const GatherNdOptions& options) {
   const auto difference_in = [&](std::int64_t image) {
-    HostGatherInputs one{inputs.data.slice(0, image, 1), inputs.indices.slice(0, image, 1)};
+    HostGatherNdInputs one{inputs.data.slice(0, image, 1), inputs.indices.slice(0, image, 1)};
     for (const HostTensor& operand : inputs.operands) {
       one.operands.push_back(operand.slice(0, image, 1));
     }
@@ -89,14 +90,14 @@ PreparedGather prepare_gather(support::Queue& queue, const GatherWorkload& workl
   const Array operand = has_operand(workload) ? values(output_shape(workload)) : Array();
   save_input("indices", indices.view());
 
-  HostGatherInputs host{data.view(), indices.view()};
-  GatherInputs inputs{queue.upload(data), queue.upload(indices)};
+  HostGatherNdInputs host{data.view(), indices.view()};
+  GatherNdInputs inputs{queue.upload(data), queue.upload(indices)};
   if (has_operand(workload)) {
     host.operands = {operand.view()};
     inputs.operands = {queue.upload(operand)};
   }
   const Tensor output = queue.allocate(workload.type, output_shape(workload));
-  const auto plan = std::make_shared<GatherPlan>(device(), inputs, options_of(workload));
+  const auto plan = std::make_shared<GatherNdPlan>(device(), inputs, options_of(workload));
   const Run run{[=](cl_command_queue target, const EnqueueOptions& options) {
                   plan->enqueue(target, inputs, {output}, options);
                 },

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cldet/gather.hpp"
+#include "cldet/gather_nd.hpp"
 #include "harness.hpp"
 
 namespace cldet::bench {
@@ -20,7 +20,7 @@ struct GatherWorkload {
 
 struct PreparedGather {
   Run run;
-  GatherInputs inputs;
+  GatherNdInputs inputs;
   Tensor output;
 };
 

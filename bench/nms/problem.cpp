@@ -44,7 +44,7 @@ reference::NmsResult through_grid(const Problem& problem) {
 
 void check_result(support::NmsArrays got, const reference::NmsResult& wanted,
                   const Problem& problem) {
-  const bool uses_exp = problem.options.method == Method::soft_gaussian;
+  const bool uses_exp = problem.options.method == NmsMethod::soft_gaussian;
   if (uses_exp) {
     // A device's exp may differ in the last bits, and so swap two scores that all but tie.
     std::vector<std::int32_t> indices;
@@ -75,7 +75,7 @@ Run prepare(const Problem& problem, support::Queue& queue) {
   const auto plan = std::make_shared<NmsPlan>(device(), inputs, problem.options);
   NmsOutputs outputs = support::allocate_outputs(queue, inputs, plan->slots());
   outputs.rows.reset();
-  outputs.total.reset();
+  outputs.batch_count.reset();
 
   // The second run is the one checked, since it finds used scratch as the timed ones do.
   plan->enqueue(queue.get(), inputs, outputs);

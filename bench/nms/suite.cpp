@@ -40,8 +40,8 @@ std::vector<std::pair<std::string, MakeProblem>> main_workloads() {
 }
 
 void add_variants() {
-  for (const auto& [name, method] :
-       {std::pair("soft", Method::soft_gaussian), std::pair("matrix", Method::matrix_linear)}) {
+  for (const auto& [name, method] : {std::pair("soft", NmsMethod::soft_gaussian),
+                                     std::pair("matrix", NmsMethod::matrix_linear)}) {
     add_nms(name, [method = method] {
       Problem problem = crowd();
       problem.options.method = method;
@@ -55,7 +55,7 @@ void add_variants() {
   const auto per_class = [](Problem problem) {
     problem.options.max_total = no_limit;
     problem.options.max_per_class = 100;
-    problem.options.order = Order::by_class;
+    problem.options.order = NmsOrder::by_class;
     return problem;
   };
   add_nms("per-class/detect-1", [=] { return per_class(detect(1)); });

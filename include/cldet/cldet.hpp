@@ -4,7 +4,7 @@
 #include "cldet/divide.hpp"
 #include "cldet/enqueue.hpp"
 #include "cldet/error.hpp"
-#include "cldet/gather.hpp"
+#include "cldet/gather_nd.hpp"
 #include "cldet/head.hpp"
 #include "cldet/nms.hpp"
 #include "cldet/tensor.hpp"

@@ -10,7 +10,7 @@
 namespace cldet {
 
 /// How eps keeps the divisor g from zero. NaN in y gives NaN either way.
-enum class Guard {
+enum class EpsGuard {
   max,  ///< g = max(y, eps)
   add,  ///< g = y + eps
 };
@@ -30,7 +30,7 @@ struct DivideOptions {
   /// Not negative. Rounded to the nearest FP32, and never stored in FP16.
   double eps = 0;
 
-  Guard guard = Guard::max;
+  EpsGuard guard = EpsGuard::max;
   EpsPolicy eps_policy = EpsPolicy::clamp;
   DivideForm form = DivideForm::plain;
 

@@ -64,7 +64,9 @@ struct NmsOutputs {
   std::optional<Tensor> scores{};   ///< [B,K]
   std::optional<Tensor> boxes{};    ///< [B,K,V]
   std::optional<Tensor> rows{};     ///< [B,K,3] i32 or i64: (image, class, box), as in ONNX.
-  std::optional<Tensor> total{};    ///< [] or [1] i32: the sum of the counts.
+
+  /// [] or [1] i32: the sum of the counts.
+  std::optional<Tensor> batch_count{};
 
   /// [B,K,W], of the input records' type. `boxes` may be a view into it, and is written after it.
   std::optional<Tensor> records{};

@@ -27,17 +27,17 @@ enum class ClassMode {
 };
 
 /// What a kept box does to the lower-scoring boxes that it overlaps.
-enum class Method {
+enum class NmsMethod {
   greedy,           ///< Removes those with IoU > `iou_threshold`.
   none,             ///< Nothing: a top-k, for detectors that need no NMS.
   soft_linear,      ///< Soft-NMS: scales their scores by 1 - IoU if IoU > `iou_threshold`.
-  soft_gaussian,    ///< Soft-NMS: scales their scores by exp(-0.5 / sigma * IoU^2).
+  soft_gaussian,    ///< Soft-NMS: scales their scores by exp(-0.5 / soft_sigma * IoU^2).
   matrix_linear,    ///< Matrix NMS: decay (1 - IoU) / (1 - m), m the better box's own worst IoU.
-  matrix_gaussian,  ///< Matrix NMS: decay exp((m^2 - IoU^2) * sigma).
+  matrix_gaussian,  ///< Matrix NMS: decay exp((m^2 - IoU^2) * matrix_sigma).
 };
 
 /// The order of an image's detections.
-enum class Order {
+enum class NmsOrder {
   by_score,  ///< Score falling, then class rising, then box rising.
   by_class,  ///< Class rising, then score falling, then box rising.
 };
@@ -54,7 +54,7 @@ enum class BatchLayout {
   blocks,  ///< Each image starts its own block of K slots.
   packed,  ///< Image after image without gaps, then all padding.
   merged,  ///< As `packed`, but ordered over the whole batch; the image comes after the score in
-           ///< `Order::by_score` and after the class in `Order::by_class`.
+           ///< `NmsOrder::by_score` and after the class in `NmsOrder::by_class`.
 };
 
 /// Libraries whose rules cldet can follow. `onnx`'s rules are the default, but not its order.
@@ -118,10 +118,11 @@ struct NmsOptions {
   /// In [0, 1]. After each kept box, an IoU threshold above 0.5 is multiplied by this.
   double eta = 1;
 
-  Method method = Method::greedy;
+  NmsMethod method = NmsMethod::greedy;
 
-  /// Of the Gaussian methods; positive.
-  double sigma = 0.5;
+  /// Of `soft_gaussian` and of `matrix_gaussian`; positive.
+  double soft_sigma = 0.5;
+  double matrix_sigma = 2;
 
   /// The soft and matrix methods keep decayed scores above this. Absent: `score_threshold`.
   std::optional<double> decayed_threshold;
@@ -133,7 +134,7 @@ struct NmsOptions {
   Quantization score_quantization;  ///< Also of objectness.
   AnchorCoding anchor_coding;
 
-  Order order = Order::by_score;
+  NmsOrder order = NmsOrder::by_score;
   Padding padding = Padding::min_score;
   BatchLayout batch_layout = BatchLayout::blocks;
 
@@ -145,6 +146,6 @@ struct NmsOptions {
 };
 
 /// The rules and defaults of another library's NMS. Set thresholds and limits on the result.
-CLDET_API NmsOptions like(Peer peer);
+CLDET_API NmsOptions peer_options(Peer peer);
 
 }  // namespace cldet

@@ -142,7 +142,7 @@ typedef struct {
   Layout scores;
   Layout boxes;
   Layout rows;
-  Layout total;
+  Layout batch_count;
   Layout records;
   unsigned slots;
   unsigned count_copies;

@@ -9,7 +9,7 @@ typedef struct {
   __global void* scores;
   __global void* boxes;
   __global void* rows;
-  __global int* total;
+  __global int* batch_count;
   __global void* records;
   const WriteParams* p;
 } Outputs;
@@ -17,12 +17,12 @@ typedef struct {
 #define OUTPUT_ARGUMENTS                                                            \
   __global int *out_count, __global int *out_indices, __global int *out_classes,    \
       __global void *out_scores, __global void *out_boxes, __global void *out_rows, \
-      __global int *out_total, __global void *out_records, WriteParams write_params
+      __global int *out_batch_count, __global void *out_records, WriteParams write_params
 
-#define OUTPUTS_FROM_ARGUMENTS                                                                    \
-  {                                                                                               \
-    out_count, out_indices, out_classes, out_scores, out_boxes, out_rows, out_total, out_records, \
-        &write_params                                                                             \
+#define OUTPUTS_FROM_ARGUMENTS                                                              \
+  {                                                                                         \
+    out_count, out_indices, out_classes, out_scores, out_boxes, out_rows, out_batch_count,  \
+        out_records, &write_params                                                          \
   }
 
 #define BOX_VALUES (ROTATED ? 5 : 4)

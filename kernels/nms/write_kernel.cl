@@ -73,7 +73,7 @@ INLINE void write_into_batch(const Job* job, const Outputs* out, const Result* r
   close_image(job, out, result, get_global_id(0), get_global_size(0));
 }
 
-// Groups: parts of the slots, by images. An empty batch gets one, for its total.
+// Groups: parts of the slots, by images. An empty batch gets one, for its batch_count.
 KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, OUTPUT_ARGUMENTS) {
   __local uint work[3];
   const Job job = JOB_FROM_ARGUMENTS;
@@ -84,8 +84,9 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, OUTPUT_ARGUMENTS) {
                    exists ? list_length(&job, lists, image) : 0, NO_KEY};
   result.lowest = find_lowest(&job, &write_params, &result, lists.by_class, work);
 
-  if (IS_PRESENT(write_params.total) && image == 0 && get_global_id(0) == 0) {
-    out_total[write_params.total.offset] = (int)detections_before(&job, lists, params.images);
+  if (IS_PRESENT(write_params.batch_count) && image == 0 && get_global_id(0) == 0) {
+    out_batch_count[write_params.batch_count.offset] =
+        (int)detections_before(&job, lists, params.images);
   }
   if (exists && write_params.batch_layout == LAYOUT_BLOCKS) {
     write_block(&job, &outputs, &result, get_global_id(0), get_global_size(0));

@@ -75,7 +75,7 @@ void DividePlan::enqueue(cl_command_queue queue, const Tensor& x, const Tensor& 
   runtime::Launcher launcher(plan.device, queue, options);
   launcher.launch(
       plan.kernel, strided::groups_for(walk, plan.kernel, tuning), walk, output.data, x.data,
-      y.data, effective_eps(plan.options, y.type), cl_int{plan.options.guard == Guard::add},
+      y.data, effective_eps(plan.options, y.type), cl_int{plan.options.guard == EpsGuard::add},
       static_cast<float>(plan.options.exponent), result_limit(plan.options, output.type));
   launcher.finish();
 }

@@ -19,7 +19,7 @@ std::int64_t encode(const PostOp& step) {
 
 }  // namespace
 
-runtime::Defines chain_defines(const GatherInputs& inputs, const GatherOptions& options) {
+runtime::Defines chain_defines(const GatherNdInputs& inputs, const GatherNdOptions& options) {
   runtime::Defines defines;
   defines.set("DATA_TYPE", inputs.data.type);
   defines.set("OUTPUT_TYPE", options.output_type.value_or(inputs.data.type));

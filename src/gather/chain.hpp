@@ -4,13 +4,13 @@
 
 #include <vector>
 
-#include "cldet/gather.hpp"
+#include "cldet/gather_nd.hpp"
 #include "gather/arguments.hpp"
 #include "runtime/kernel.hpp"
 
 namespace cldet::gather {
 
-runtime::Defines chain_defines(const GatherInputs& inputs, const GatherOptions& options);
+runtime::Defines chain_defines(const GatherNdInputs& inputs, const GatherNdOptions& options);
 
 Constants chain_constants(const std::vector<PostOp>& chain);
 

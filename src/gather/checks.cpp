@@ -76,7 +76,7 @@ const char* operand_name(std::size_t index) {
 }
 
 template <class Memory>
-Dims check_arguments(const GatherViews<Memory>& inputs, const GatherOptions& options) {
+Dims check_arguments(const GatherNdViews<Memory>& inputs, const GatherNdOptions& options) {
   runtime::check_layout("data", inputs.data);
   runtime::check_layout("indices", inputs.indices);
   runtime::check_type("indices", inputs.indices.type, {Type::i32, Type::i64});
@@ -101,12 +101,12 @@ Dims check_arguments(const GatherViews<Memory>& inputs, const GatherOptions& opt
   return shape;
 }
 
-template Dims check_arguments(const GatherInputs&, const GatherOptions&);
-template Dims check_arguments(const HostGatherInputs&, const GatherOptions&);
+template Dims check_arguments(const GatherNdInputs&, const GatherNdOptions&);
+template Dims check_arguments(const HostGatherNdInputs&, const GatherNdOptions&);
 
 }  // namespace gather
 
-Dims gather_nd_shape(const Dims& data, const Dims& indices, const GatherOptions& options) {
+Dims gather_nd_shape(const Dims& data, const Dims& indices, const GatherNdOptions& options) {
   const std::size_t batch = options.batch_dims;
   require(data.size() > 0, "data: expected at least one axis, got shape []");
   require(indices.size() > 0, "indices: expected at least one axis, got shape []");

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cldet/gather.hpp"
+#include "cldet/gather_nd.hpp"
 
 namespace cldet::gather {
 
 /// True if values pass through FP32 rather than being copied.
-inline bool computes(Type data, const GatherOptions& options) {
+inline bool computes(Type data, const GatherNdOptions& options) {
   return !options.post_ops.empty() || options.output_type.value_or(data) != data;
 }
 
@@ -15,6 +15,6 @@ const char* operand_name(std::size_t index);
 /// All that can be checked without a device, for plans and the reference alike.
 /// Returns the output's shape.
 template <class Memory>
-Dims check_arguments(const GatherViews<Memory>& inputs, const GatherOptions& options);
+Dims check_arguments(const GatherNdViews<Memory>& inputs, const GatherNdOptions& options);
 
 }  // namespace cldet::gather

@@ -11,7 +11,7 @@ std::size_t tuple_length(const Tensor& indices) {
 }
 
 /// Undoes `merge_batch_axes` on a view of the output's shape.
-Tensor with_batch_axes(Tensor view, const Dims& data, const GatherOptions& options) {
+Tensor with_batch_axes(Tensor view, const Dims& data, const GatherNdOptions& options) {
   if (!options.merge_batch_axes) return view;
   for (std::size_t axis = options.batch_dims; axis-- > 1;) {
     const std::int64_t stride = view.strides[0];
@@ -25,8 +25,8 @@ Tensor with_batch_axes(Tensor view, const Dims& data, const GatherOptions& optio
 
 }  // namespace
 
-strided::WalkBuilder views_of(const GatherInputs& inputs, const Tensor& output,
-                              const GatherOptions& options) {
+strided::WalkBuilder views_of(const GatherNdInputs& inputs, const Tensor& output,
+                              const GatherNdOptions& options) {
   const Tensor target = with_batch_axes(output, inputs.data.shape, options);
   const std::size_t rank = target.shape.size();
   Tensor data{inputs.data.data, inputs.data.type, target.shape, {}, inputs.data.offset};
@@ -49,8 +49,8 @@ strided::WalkBuilder views_of(const GatherInputs& inputs, const Tensor& output,
   return views;
 }
 
-Lookup lookup_of(const GatherInputs& inputs, const GatherOutputs& outputs,
-                 const GatherOptions& options) {
+Lookup lookup_of(const GatherNdInputs& inputs, const GatherNdOutputs& outputs,
+                 const GatherNdOptions& options) {
   const Tensor& indices = inputs.indices;
   Lookup lookup{};
   lookup.index_type = static_cast<int>(indices.type);

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "cldet/gather.hpp"
+#include "cldet/gather_nd.hpp"
 #include "gather/chain.hpp"
 #include "gather/checks.hpp"
 #include "gather/geometry.hpp"
@@ -12,24 +12,24 @@
 namespace cldet {
 
 // A nested type would otherwise be exported with its class.
-struct [[gnu::visibility("hidden")]] GatherPlan::State {
-  State(const Device& target, const GatherInputs& inputs, const GatherOptions& given);
+struct [[gnu::visibility("hidden")]] GatherNdPlan::State {
+  State(const Device& target, const GatherNdInputs& inputs, const GatherNdOptions& given);
 
-  void check_run(const GatherInputs& inputs, const GatherOutputs& outputs) const;
-  void launch_gather(runtime::Launcher & launcher, const GatherInputs& inputs,
-                     const GatherOutputs& outputs) const;
+  void check_run(const GatherNdInputs& inputs, const GatherNdOutputs& outputs) const;
+  void launch_gather(runtime::Launcher & launcher, const GatherNdInputs& inputs,
+                     const GatherNdOutputs& outputs) const;
 
   Device device;
-  GatherInputs planned;  ///< Only for its types.
-  GatherOptions options;
+  GatherNdInputs planned;  ///< Only for its types.
+  GatherNdOptions options;
   bool computes;
   gather::Constants constants;
   runtime::Kernel kernel;
   runtime::Kernel clear_status;
 };
 
-GatherPlan::State::State(const Device& target, const GatherInputs& inputs,
-                         const GatherOptions& given)
+GatherNdPlan::State::State(const Device& target, const GatherNdInputs& inputs,
+                           const GatherNdOptions& given)
     : device(target),
       planned(inputs),
       options(given),
@@ -44,7 +44,8 @@ GatherPlan::State::State(const Device& target, const GatherInputs& inputs,
   clear_status = strided::build_kernel(device, file, "clear_status", defines);
 }
 
-void GatherPlan::State::check_run(const GatherInputs& inputs, const GatherOutputs& outputs) const {
+void GatherNdPlan::State::check_run(const GatherNdInputs& inputs,
+                                    const GatherNdOutputs& outputs) const {
   runtime::require(inputs.operands.size() == planned.operands.size(), "operands: expected ",
                    planned.operands.size(), " as planned, got ", inputs.operands.size());
   const Dims shape = gather::check_arguments(inputs, options);
@@ -69,8 +70,8 @@ void GatherPlan::State::check_run(const GatherInputs& inputs, const GatherOutput
   }
 }
 
-void GatherPlan::State::launch_gather(runtime::Launcher& launcher, const GatherInputs& inputs,
-                                      const GatherOutputs& outputs) const {
+void GatherNdPlan::State::launch_gather(runtime::Launcher& launcher, const GatherNdInputs& inputs,
+                                        const GatherNdOutputs& outputs) const {
   const runtime::Tuning& tuning = runtime::tuning_of(device);
   const auto bytes = static_cast<std::int64_t>(size_of(inputs.data.type));
   const std::int64_t width =
@@ -91,18 +92,18 @@ void GatherPlan::State::launch_gather(runtime::Launcher& launcher, const GatherI
   }
 }
 
-GatherPlan::GatherPlan(const Device& device, const GatherInputs& inputs,
-                       const GatherOptions& options) {
+GatherNdPlan::GatherNdPlan(const Device& device, const GatherNdInputs& inputs,
+                           const GatherNdOptions& options) {
   gather::check_arguments(inputs, options);
   state_ = std::make_unique<State>(device, inputs, options);
 }
 
-GatherPlan::GatherPlan(GatherPlan&& other) noexcept = default;
-GatherPlan& GatherPlan::operator=(GatherPlan&& other) noexcept = default;
-GatherPlan::~GatherPlan() = default;
+GatherNdPlan::GatherNdPlan(GatherNdPlan&& other) noexcept = default;
+GatherNdPlan& GatherNdPlan::operator=(GatherNdPlan&& other) noexcept = default;
+GatherNdPlan::~GatherNdPlan() = default;
 
-void GatherPlan::enqueue(cl_command_queue queue, const GatherInputs& inputs,
-                         const GatherOutputs& outputs, const EnqueueOptions& options) {
+void GatherNdPlan::enqueue(cl_command_queue queue, const GatherNdInputs& inputs,
+                           const GatherNdOutputs& outputs, const EnqueueOptions& options) {
   state_->check_run(inputs, outputs);
   runtime::Launcher launcher(state_->device, queue, options);
   if (outputs.status) {

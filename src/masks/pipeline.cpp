@@ -28,12 +28,12 @@ bool gemm_can_read(const Tensor& prototypes) {
          strides[1] >= shape[2] * shape[3] && runtime::extent(prototypes) <= gemm_extent;
 }
 
-GatherInputs gather_inputs(const MaskInputs& inputs) {
+GatherNdInputs gather_inputs(const MaskInputs& inputs) {
   return {inputs.coefficients, inputs.indices.expand(2)};
 }
 
-GatherOptions gather_options() {
-  GatherOptions options;
+GatherNdOptions gather_options() {
+  GatherNdOptions options;
   options.batch_dims = 1;
   options.output_type = Type::f32;
   return options;

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "cldet/gather.hpp"
+#include "cldet/gather_nd.hpp"
 #include "cldet/masks.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/launcher.hpp"
@@ -58,7 +58,7 @@ class CLDET_API Pipeline {
   Dims largest_masks_;
   Regions regions_;
   runtime::ScratchBuffer scratch_;
-  GatherPlan gather_;
+  GatherNdPlan gather_;
   runtime::Kernel widen_;
   runtime::Kernel crop_;
 };

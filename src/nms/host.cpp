@@ -78,7 +78,7 @@ std::vector<Detection> nms(const Device& device, const HostNmsInputs& inputs,
   const std::int64_t slots = plan.slots();
   const std::int64_t values = engine::box_values(options);
   NmsOutputs outputs;
-  outputs.total = buffers.allocate("total", Type::i32, {});
+  outputs.batch_count = buffers.allocate("batch_count", Type::i32, {});
   outputs.rows = buffers.allocate("rows", Type::i32, {problem.images, slots, 3});
   outputs.scores = buffers.allocate("scores", Type::f32, {problem.images, slots});
   outputs.boxes = buffers.allocate("boxes", Type::f32, {problem.images, slots, values});
@@ -86,7 +86,7 @@ std::vector<Detection> nms(const Device& device, const HostNmsInputs& inputs,
   const cl::CommandQueue queue = runtime::make_queue(device);
   plan.enqueue(queue(), tensors, outputs);
 
-  const std::int64_t total = read_leading<std::int32_t>(queue, outputs.total->data, 1)[0];
+  const std::int64_t total = read_leading<std::int32_t>(queue, outputs.batch_count->data, 1)[0];
   const auto rows = read_leading<std::int32_t>(queue, outputs.rows->data, 3 * total);
   const auto scores = read_leading<float>(queue, outputs.scores->data, total);
   const auto boxes = read_leading<float>(queue, outputs.boxes->data, values * total);

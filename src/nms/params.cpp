@@ -115,18 +115,18 @@ void describe_suppression(Params& params, const NmsOptions& options, const Rules
   // The first box is always kept, so the threshold that counts is the one after it.
   const float in_effect = threshold > 0.5F ? threshold * params.eta : threshold;
   params.overlap = OVERLAP_MEASURED;
-  if (options.method == Method::none) params.overlap = OVERLAP_NEVER;
-  if (options.method == Method::greedy) {
+  if (options.method == NmsMethod::none) params.overlap = OVERLAP_NEVER;
+  if (options.method == NmsMethod::greedy) {
     // Only an area that is not measured between the corners lets an IoU pass 1.
     if (params.iou_at_least == 0 && in_effect == 1 && !rules.area_from_size)
       params.overlap = OVERLAP_NEVER;
     if (params.iou_at_least != 0 && in_effect == 0) params.overlap = OVERLAP_ALWAYS;
   }
 
-  const auto sigma = static_cast<float>(options.sigma);
-  params.gaussian =
-      as_int(options.method == Method::soft_gaussian || options.method == Method::matrix_gaussian);
-  params.sigma_factor = is_soft(options.method) ? -0.5F / sigma : sigma;
+  params.gaussian = as_int(options.method == NmsMethod::soft_gaussian ||
+                           options.method == NmsMethod::matrix_gaussian);
+  params.sigma_factor = is_soft(options.method) ? -0.5F / static_cast<float>(options.soft_sigma)
+                                                : static_cast<float>(options.matrix_sigma);
 }
 
 }  // namespace
@@ -176,7 +176,7 @@ WriteParams describe_outputs(const NmsOutputs& outputs, const NmsInputs& inputs,
   params.scores = layout_of(outputs.scores);
   params.boxes = layout_of(outputs.boxes);
   params.rows = layout_of(outputs.rows);
-  params.total = layout_of(outputs.total);
+  params.batch_count = layout_of(outputs.batch_count);
   params.records = layout_of(outputs.records);
   params.slots = static_cast<unsigned>(problem.slots);
   if (outputs.count) {

@@ -57,9 +57,10 @@ Pipeline::Pipeline(const Setup& setup, const Problem& problem, const NmsInputs& 
       ids_(buffers_of(inputs, holds_ids)),
       geometry_(buffers_of(inputs, holds_ids | holds_geometry)),
       scoring_(buffers_of(inputs, holds_ids | holds_scoring)),
-      outputs_{buffer_of(outputs.count),  buffer_of(outputs.indices), buffer_of(outputs.classes),
-               buffer_of(outputs.scores), buffer_of(outputs.boxes),   buffer_of(outputs.rows),
-               buffer_of(outputs.total),  buffer_of(outputs.records)},
+      outputs_{buffer_of(outputs.count),       buffer_of(outputs.indices),
+               buffer_of(outputs.classes),     buffer_of(outputs.scores),
+               buffer_of(outputs.boxes),       buffer_of(outputs.rows),
+               buffer_of(outputs.batch_count), buffer_of(outputs.records)},
       scratch_(scratch),
       state_(state) {
   describe_inputs(params_, inputs, setup.options, problem, schedule_);
@@ -69,7 +70,7 @@ void Pipeline::reset_state(std::int64_t images) {
   Params params = params_;
   params.images = narrow(images);
   WriteParams nothing{};
-  nothing.total.type = ABSENT;
+  nothing.batch_count.type = ABSENT;
   launcher_.launch(kernels_.write_results, {1, images}, ids_, scratch_, state_, params,
                    KeyLists{0, 0, 1, STATE_KEPT, 0, 0}, outputs_, nothing);
 }
@@ -122,7 +123,7 @@ bool Pipeline::sweep_writes() const {
   const std::int64_t few =
       setup_.tuning.serial != 0 ? serial_share : 4 * kernels_.suppress.group_size;
   return schedule_.segments_per_image == 1 && !schedule_.sorts_by_class && problem_.slots <= few &&
-         write_params_.batch_layout == LAYOUT_BLOCKS && write_params_.total.type == ABSENT &&
+         write_params_.batch_layout == LAYOUT_BLOCKS && write_params_.batch_count.type == ABSENT &&
          write_params_.filler_from_first_box == 0;
 }
 
@@ -212,7 +213,7 @@ Pipeline::Lists Pipeline::order_results() {
   }
   if (schedule_.sorts_by_score) sort(lists);
   cut(problem_.slots);
-  lists.keys.by_class = setup_.options.order == Order::by_class ? 1 : 0;
+  lists.keys.by_class = setup_.options.order == NmsOrder::by_class ? 1 : 0;
   if (schedule_.sorts_by_class) sort(lists);
   return lists;
 }

@@ -20,7 +20,7 @@ Preset make_preset(Peer peer) {
   options.rules = peer;
   switch (peer) {
     case Peer::onnx:
-      options.order = Order::by_class;
+      options.order = NmsOrder::by_class;
       break;
     case Peer::detectron2:
       options.score_threshold = 0.05;
@@ -69,7 +69,7 @@ Preset make_preset(Peer peer) {
       break;
     case Peer::glow:
       options.score_threshold = 0;
-      options.order = Order::by_class;
+      options.order = NmsOrder::by_class;
       rules.iou_test = IouTest::product_above;
       rules.static_class_slots = true;
       rules.filler_from_first_box = true;
@@ -100,7 +100,7 @@ const Preset& preset_of(Peer peer) {
 
 }  // namespace
 
-NmsOptions like(Peer peer) {
+NmsOptions peer_options(Peer peer) {
   return preset_of(peer).options;
 }
 

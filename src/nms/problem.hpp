@@ -18,15 +18,15 @@ struct Problem {
   [[nodiscard]] bool is_single_class() const { return classes <= 1 && !has_ids; }
 };
 
-inline bool is_soft(Method method) {
-  return method == Method::soft_linear || method == Method::soft_gaussian;
+inline bool is_soft(NmsMethod method) {
+  return method == NmsMethod::soft_linear || method == NmsMethod::soft_gaussian;
 }
 
-inline bool is_matrix(Method method) {
-  return method == Method::matrix_linear || method == Method::matrix_gaussian;
+inline bool is_matrix(NmsMethod method) {
+  return method == NmsMethod::matrix_linear || method == NmsMethod::matrix_gaussian;
 }
 
-inline bool decays_scores(Method method) {
+inline bool decays_scores(NmsMethod method) {
   return is_soft(method) || is_matrix(method);
 }
 

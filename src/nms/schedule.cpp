@@ -82,7 +82,7 @@ Schedule make_schedule(const Problem& problem, const NmsOptions& options,
     choose_greedy_stages(schedule, problem, options, tuning);
   }
 
-  const bool by_class = options.order == Order::by_class && !problem.is_single_class();
+  const bool by_class = options.order == NmsOrder::by_class && !problem.is_single_class();
   const bool may_overflow = segments_per_image * schedule.keep_limit > problem.slots;
   schedule.sorts_by_score = segments_per_image > 1 && (!by_class || may_overflow);
   schedule.sorts_by_class = by_class && (segments_per_image == 1 || schedule.sorts_by_score);

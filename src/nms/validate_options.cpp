@@ -30,7 +30,8 @@ void check_positive(const char* name, double value) {
 void check_values(const NmsOptions& options) {
   check_thresholds(options.iou_threshold, options.score_threshold);
   check_share("eta", options.eta);
-  check_positive("sigma", options.sigma);
+  check_positive("soft_sigma", options.soft_sigma);
+  check_positive("matrix_sigma", options.matrix_sigma);
   check_number("decayed_threshold", options.decayed_threshold);
   check_positive("box_quantization.scale", options.box_quantization.scale);
   check_positive("score_quantization.scale", options.score_quantization.scale);
@@ -45,8 +46,8 @@ void check_values(const NmsOptions& options) {
   check_enum("box_format", options.box_format, BoxFormat::rotated);
   check_enum("output_format", options.output_format.value_or(BoxFormat{}), BoxFormat::rotated);
   check_enum("anchor_format", options.anchor_coding.anchor_format, BoxFormat::corner_size);
-  check_enum("method", options.method, Method::matrix_gaussian);
-  check_enum("order", options.order, Order::by_class);
+  check_enum("method", options.method, NmsMethod::matrix_gaussian);
+  check_enum("order", options.order, NmsOrder::by_class);
   check_enum("padding", options.padding, Padding::zero);
   check_enum("batch_layout", options.batch_layout, BatchLayout::merged);
 }
@@ -73,7 +74,7 @@ void check_class_options(const Problem& problem, const NmsOptions& options) {
             "max_candidates_per_class: expected scores [B,C,N] in class mode compare, got ",
             problem.has_ids ? "class ids" : "another mode");
   }
-  require(!adapts_threshold(options) || options.method == Method::greedy,
+  require(!adapts_threshold(options) || options.method == NmsMethod::greedy,
           "eta: expected 1 for a method other than greedy, got ", options.eta);
   if (problem.is_single_class() || independent) return;
   require(problem.has_ids || options.class_mode != ClassMode::compare ||

@@ -130,8 +130,8 @@ void check_outputs(const NmsOutputs& outputs, const NmsInputs& inputs, const Pro
   check("output scores", outputs.scores, {images, slots}, {Type::f16, Type::f32});
   check("output boxes", outputs.boxes, {images, slots, values}, {Type::f16, Type::f32});
   check("output rows", outputs.rows, {images, slots, 3}, {Type::i32, Type::i64});
-  const bool is_scalar = outputs.total && outputs.total->shape.size() == 0;
-  check("output total", outputs.total, is_scalar ? Dims{} : Dims{1}, {Type::i32});
+  const bool is_scalar = outputs.batch_count && outputs.batch_count->shape.size() == 0;
+  check("output batch_count", outputs.batch_count, is_scalar ? Dims{} : Dims{1}, {Type::i32});
   if (outputs.records) {
     require(inputs.records.has_value(), "output records: expected input records, got none");
     check("output records", outputs.records, {images, slots, inputs.records->shape[2]},

@@ -15,7 +15,7 @@ float guarded(float y, Type stored_as, const DivideOptions& options) {
   if (options.eps_policy == EpsPolicy::clamp) {
     eps = std::max(eps, stored_as == Type::f16 ? 0x1p-14F : FLT_MIN);
   }
-  if (options.guard == Guard::add) return y + eps;
+  if (options.guard == EpsGuard::add) return y + eps;
   return std::isnan(y) || y > eps ? y : eps;
 }
 

@@ -1,4 +1,4 @@
-#include "cldet/reference/gather.hpp"
+#include "cldet/reference/gather_nd.hpp"
 
 #include <cstring>
 #include <optional>
@@ -20,7 +20,7 @@ Dims leading(const Dims& dims, std::size_t count) {
 }
 
 /// The slice of the data that the tuple at `position` names, if it names one.
-std::optional<HostTensor> slice_at(const HostGatherInputs& inputs, const GatherOptions& options,
+std::optional<HostTensor> slice_at(const HostGatherNdInputs& inputs, const GatherNdOptions& options,
                                    Dims position, bool& out_of_range) {
   HostTensor slice = inputs.data;
   for (std::size_t axis = 0; axis < options.batch_dims; ++axis) {
@@ -43,9 +43,9 @@ std::optional<HostTensor> slice_at(const HostGatherInputs& inputs, const GatherO
 
 }  // namespace
 
-GatherResult gather_nd(const HostGatherInputs& inputs, const GatherOptions& options) {
+GatherNdResult gather_nd(const HostGatherNdInputs& inputs, const GatherNdOptions& options) {
   const Dims shape = gather::check_arguments(inputs, options);
-  GatherResult result{zeros(options.output_type.value_or(inputs.data.type), shape)};
+  GatherNdResult result{zeros(options.output_type.value_or(inputs.data.type), shape)};
   if (result.output.bytes.empty()) return result;
 
   // The gathered elements, bit for bit. Merging batch axes does not move them.

@@ -79,7 +79,7 @@ Detection padding_of(const Image& image, const Candidates& ranked, const NmsOpti
 void put_in_output_order(Candidates& detections, const NmsOptions& options) {
   std::stable_sort(detections.begin(), detections.end(), [&](const auto& a, const auto& b) {
     if (options.batch_layout != BatchLayout::merged && a.image != b.image) return a.image < b.image;
-    return options.order == Order::by_class ? a.class_id < b.class_id : a.score > b.score;
+    return options.order == NmsOrder::by_class ? a.class_id < b.class_id : a.score > b.score;
   });
 }
 

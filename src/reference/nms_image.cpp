@@ -74,7 +74,7 @@ Image::Image(const HostNmsInputs& inputs, const NmsOptions& options, std::int32_
 
 bool Image::ranks_logits() const {
   return options_.logits && !inputs_.objectness && !inputs_.class_thresholds &&
-         (options_.method == Method::greedy || options_.method == Method::none);
+         (options_.method == NmsMethod::greedy || options_.method == NmsMethod::none);
 }
 
 float Image::score_threshold() const {

@@ -18,7 +18,6 @@ class Suppression {
         rules_(engine::rules_of(options.rules)),
         across_classes_(across_classes),
         pixel_(options.plus_one ? 1 : 0),
-        sigma_(static_cast<float>(options.sigma)),
         threshold_(static_cast<float>(options.iou_threshold)) {
     // An FP32 value exceeds a double exactly when it exceeds that double rounded down.
     if (rules_.iou_test == IouTest::above_double && threshold_ > options.iou_threshold) {
@@ -112,13 +111,15 @@ class Suppression {
 
   [[nodiscard]] float soft_decay(const Overlap& overlap) const {
     const float iou = overlap.iou();
-    if (options_.method == Method::soft_linear) return too_much(overlap) ? 1 - iou : 1;
-    return iou > 0 ? std::exp((-0.5F / sigma_ * iou) * iou) : 1;
+    if (options_.method == NmsMethod::soft_linear) return too_much(overlap) ? 1 - iou : 1;
+    const auto sigma = static_cast<float>(options_.soft_sigma);
+    return iou > 0 ? std::exp((-0.5F / sigma * iou) * iou) : 1;
   }
 
   [[nodiscard]] float matrix_decay(float iou, float better_iou) const {
-    if (options_.method == Method::matrix_linear) return (1 - iou) / (1 - better_iou + 1e-10F);
-    return std::exp((better_iou * better_iou - iou * iou) * sigma_);
+    if (options_.method == NmsMethod::matrix_linear) return (1 - iou) / (1 - better_iou + 1e-10F);
+    const auto sigma = static_cast<float>(options_.matrix_sigma);
+    return std::exp((better_iou * better_iou - iou * iou) * sigma);
   }
 
   [[nodiscard]] bool survives_decay(float score) const {
@@ -131,7 +132,6 @@ class Suppression {
   const engine::Rules& rules_;
   bool across_classes_;
   float pixel_;
-  float sigma_;
   float threshold_;
 };
 
@@ -146,15 +146,15 @@ bool ranks_before(const Candidate& a, const Candidate& b, const engine::Rules& r
 Candidates suppress(const Candidates& ranked, const NmsOptions& options, bool across_classes) {
   Suppression suppression(options, across_classes);
   switch (options.method) {
-    case Method::greedy:
+    case NmsMethod::greedy:
       return suppression.greedy(ranked);
-    case Method::soft_linear:
-    case Method::soft_gaussian:
+    case NmsMethod::soft_linear:
+    case NmsMethod::soft_gaussian:
       return suppression.soft(ranked);
-    case Method::matrix_linear:
-    case Method::matrix_gaussian:
+    case NmsMethod::matrix_linear:
+    case NmsMethod::matrix_gaussian:
       return suppression.matrix(ranked);
-    case Method::none:
+    case NmsMethod::none:
       break;
   }
   return ranked;

@@ -9,7 +9,7 @@
 
 #include "cldet/cldet.hpp"
 #include "cldet/reference/divide.hpp"
-#include "cldet/reference/gather.hpp"
+#include "cldet/reference/gather_nd.hpp"
 #include "support/compare.hpp"
 #include "support/mask_scene.hpp"
 #include "support/nms_check.hpp"
@@ -45,13 +45,13 @@ class Tour {
     finish(first_difference(download(queue_, outputs), host, options, tolerance));
   }
 
-  void gather(const Array& data, const Array& indices, const GatherOptions& options) {
+  void gather(const Array& data, const Array& indices, const GatherNdOptions& options) {
     const Array expected(
         reference::gather_nd({data.view(), indices.view()}, options).output.view());
-    const GatherInputs inputs{queue_.upload(data), queue_.upload(indices)};
-    const GatherOutputs outputs{queue_.allocate(expected.type(), expected.shape()),
-                                queue_.allocate(Type::i32, {1})};
-    GatherPlan(device_, inputs, options).enqueue(queue_.get(), inputs, outputs, run_);
+    const GatherNdInputs inputs{queue_.upload(data), queue_.upload(indices)};
+    const GatherNdOutputs outputs{queue_.allocate(expected.type(), expected.shape()),
+                                  queue_.allocate(Type::i32, {1})};
+    GatherNdPlan(device_, inputs, options).enqueue(queue_.get(), inputs, outputs, run_);
     finish(first_difference(queue_.download(outputs.output), expected));
   }
 
@@ -121,7 +121,7 @@ void visit_nms_options(Tour& tour) {
   by_class.max_candidates_per_class = 9;
   by_class.max_per_class = 3;
   by_class.iou_threshold = by_class.eta = 0.8;
-  by_class.order = Order::by_class;
+  by_class.order = NmsOrder::by_class;
   by_class.batch_layout = BatchLayout::merged;
   tour.nms(scene.multiclass(), by_class);
 
@@ -135,7 +135,7 @@ void visit_nms_options(Tour& tour) {
   inputs.valid_boxes = valid.view();
   tour.nms(inputs, shifted);
 
-  for (const Method method : {Method::soft_gaussian, Method::matrix_linear}) {
+  for (const NmsMethod method : {NmsMethod::soft_gaussian, NmsMethod::matrix_linear}) {
     NmsOptions decaying = few;
     decaying.score_threshold = 0.05;
     decaying.method = method;
@@ -152,7 +152,7 @@ void visit_nms_options(Tour& tour) {
 void visit_streaming(Tour& tour) {
   support::Random random(1);
   const Array indices(Type::i64, {4, 1}, {2, -1, 0, 9});
-  GatherOptions fused;
+  GatherNdOptions fused;
   fused.post_ops = {{PostFunction::multiply, {0.5}}, {PostFunction::relu}};
   for (const std::int64_t width : {16, 5}) {
     const Array data = random.array(Type::f16, {3, width}, -4, 4);

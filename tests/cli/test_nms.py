@@ -28,7 +28,9 @@ def test_multiclass_on_real_tensors(cldet, example):
 
 
 def test_nms_orders_by_class_and_writes_rows(cldet, example):
-    result = cldet("nms", **example, iou=0.5, score=0.05, max_per_class=50, rows="i64", total=True)
+    result = cldet(
+        "nms", **example, iou=0.5, score=0.05, max_per_class=50, rows="i64", batch_count=True
+    )
     by_score = greedy(example["boxes"][0], example["scores"][0], 0.5, 0.05)
     expected = [pair for c in range(80) for pair in [p for p in by_score if p[0] == c][:50]]
     assert expected != by_score[: len(expected)]
@@ -36,7 +38,7 @@ def test_nms_orders_by_class_and_writes_rows(cldet, example):
     assert result["rows"].dtype == np.int64
     assert result["rows"].shape == (1, 80 * 50, 3)
     assert result["rows"][0, : len(expected)].tolist() == [[0, *pair] for pair in expected]
-    assert result["total"] == [len(expected)]
+    assert result["batch_count"] == [len(expected)]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +119,7 @@ def test_roisnum(cldet, trio):
 
 
 def test_soft_nms(cldet, trio):
-    flags = {**trio, "method": "soft-gaussian", "sigma": 0.25}
+    flags = {**trio, "method": "soft-gaussian", "soft_sigma": 0.25}
     decayed = 0.2 * np.exp(-2 * (9 / 11) ** 2)
     assert cldet("nms", **flags)["scores"][0] == pytest.approx([0.9, 0.5, decayed], rel=1e-4)
     assert kept(cldet("nms", **flags, decayed_score=0.1)) == [2, 1]

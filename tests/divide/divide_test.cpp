@@ -94,7 +94,7 @@ TEST_CASE("an eps that FP16 cannot hold still guards", "[divide][quick]") {
 TEST_CASE("each guard and form gives its known value, and NaN for NaN", "[divide][quick]") {
   const Array x(Type::f16, {}, {48});
   const Array y(Type::f16, {3}, {0, 12, std::nan("")});
-  const auto check_form = [&](Guard guard, DivideForm form, double at_zero, double at_twelve) {
+  const auto check_form = [&](EpsGuard guard, DivideForm form, double at_zero, double at_twelve) {
     DivideOptions options = with_eps(4);
     options.guard = guard;
     options.form = form;
@@ -104,12 +104,12 @@ TEST_CASE("each guard and form gives its known value, and NaN for NaN", "[divide
                                     {Type::f16, {3}, {at_zero, at_twelve, std::nan("")}}) ==
           std::string());
   };
-  check_form(Guard::max, DivideForm::plain, 12, 4);
-  check_form(Guard::add, DivideForm::plain, 12, 3);
-  check_form(Guard::max, DivideForm::sqrt, 24, 48 / std::sqrt(12));
-  check_form(Guard::add, DivideForm::sqrt, 24, 12);
-  check_form(Guard::max, DivideForm::power, 3, 1.0 / 3);
-  check_form(Guard::add, DivideForm::power, 3, 0.1875);
+  check_form(EpsGuard::max, DivideForm::plain, 12, 4);
+  check_form(EpsGuard::add, DivideForm::plain, 12, 3);
+  check_form(EpsGuard::max, DivideForm::sqrt, 24, 48 / std::sqrt(12));
+  check_form(EpsGuard::add, DivideForm::sqrt, 24, 12);
+  check_form(EpsGuard::max, DivideForm::power, 3, 1.0 / 3);
+  check_form(EpsGuard::add, DivideForm::power, 3, 0.1875);
 }
 
 TEST_CASE("eps is clamped for y's type, whatever the others are", "[divide]") {
@@ -128,7 +128,7 @@ TEST_CASE("every FP16 value of y divides within the bound", "[divide]") {
   const Array y = every_half();
   const Array x = support::Random(1).array(Type::f16, y.shape(), -3, 3);
   for (const DivideForm form : {DivideForm::plain, DivideForm::sqrt, DivideForm::power}) {
-    for (const Guard guard : {Guard::max, Guard::add}) {
+    for (const EpsGuard guard : {EpsGuard::max, EpsGuard::add}) {
       for (const EpsPolicy policy : {EpsPolicy::clamp, EpsPolicy::exact}) {
         DivideOptions options = with_eps(1e-9, policy);
         options.form = form;

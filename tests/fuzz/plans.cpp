@@ -122,8 +122,9 @@ class Picker {
 };
 
 NmsOptions nms_options(Picker& pick) {
-  NmsOptions options = like(pick.up_to(Peer::mxnet));
-  for (double* number : {&options.iou_threshold, &options.eta, &options.sigma}) {
+  NmsOptions options = peer_options(pick.up_to(Peer::mxnet));
+  for (double* number :
+       {&options.iou_threshold, &options.eta, &options.soft_sigma, &options.matrix_sigma}) {
     *number = pick.number(*number);
   }
   for (auto* threshold : {&options.score_threshold, &options.decayed_threshold}) {
@@ -139,8 +140,8 @@ NmsOptions nms_options(Picker& pick) {
   options.plus_one = pick.rarely();
   options.class_mode = pick.up_to(ClassMode::agnostic);
   options.box_format = pick.up_to(BoxFormat::rotated);
-  options.method = pick.up_to(Method::matrix_gaussian);
-  options.order = pick.up_to(Order::by_class);
+  options.method = pick.up_to(NmsMethod::matrix_gaussian);
+  options.order = pick.up_to(NmsOrder::by_class);
   options.padding = pick.up_to(Padding::zero);
   options.batch_layout = pick.up_to(BatchLayout::merged);
   return options;
@@ -176,13 +177,13 @@ void try_nms(Fixture& on, Picker& pick) {
 }
 
 void try_gather(Fixture& on, Picker& pick) {
-  GatherOptions options;
+  GatherNdOptions options;
   options.batch_dims = static_cast<std::size_t>(pick.integer() ^ 1);
   options.merge_batch_axes = pick.rarely();
   options.negative_index = pick.up_to(NegativeIndex::zero);
-  const GatherInputs inputs{pick.tensor(on.input, Type::f32, pick.shape()),
-                            pick.tensor(on.input, Type::i64, pick.shape())};
-  GatherPlan plan(on.device, inputs, options);
+  const GatherNdInputs inputs{pick.tensor(on.input, Type::f32, pick.shape()),
+                              pick.tensor(on.input, Type::i64, pick.shape())};
+  GatherNdPlan plan(on.device, inputs, options);
   const Dims shape = gather_nd_shape(inputs.data.shape, inputs.indices.shape, options);
   plan.enqueue(on.queue.get(), inputs, {pick.tensor(on.output, Type::f32, shape)});
 }
@@ -191,7 +192,7 @@ void try_divide(Fixture& on, Picker& pick) {
   DivideOptions options;
   options.eps = pick.number(1e-9);
   options.exponent = pick.number(-1);
-  options.guard = pick.up_to(Guard::add);
+  options.guard = pick.up_to(EpsGuard::add);
   options.eps_policy = pick.up_to(EpsPolicy::exact);
   options.form = pick.up_to(DivideForm::power);
   const Tensor x = pick.tensor(on.input, Type::f32, pick.shape());

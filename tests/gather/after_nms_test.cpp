@@ -25,7 +25,7 @@ TEST_CASE("the padded rows of NMS are gathered on the same queue", "[gather]") {
   NmsOptions options;
   options.score_threshold = 0.25;
   options.max_total = slots;
-  options.order = Order::by_class;
+  options.order = NmsOrder::by_class;
 
   for (const Padding padding : {Padding::min_score, Padding::minus_one}) {
     options.padding = padding;
@@ -33,13 +33,13 @@ TEST_CASE("the padded rows of NMS are gathered on the same queue", "[gather]") {
     const NmsInputs inputs = support::upload(queue, scene.multiclass());
     NmsOutputs kept;
     kept.rows = queue.allocate(Type::i64, {images, slots, 3});
-    const GatherInputs lookup{inputs.scores, *kept.rows};
-    const GatherOutputs gathered{queue.allocate(Type::f32, {images, slots}),
-                                 queue.allocate(Type::i32, {})};
-    GatherOptions gather_options;
+    const GatherNdInputs lookup{inputs.scores, *kept.rows};
+    const GatherNdOutputs gathered{queue.allocate(Type::f32, {images, slots}),
+                                   queue.allocate(Type::i32, {})};
+    GatherNdOptions gather_options;
     gather_options.negative_index = NegativeIndex::zero;
     NmsPlan nms_plan(device(), inputs, options);
-    GatherPlan gather_plan(device(), lookup, gather_options);
+    GatherNdPlan gather_plan(device(), lookup, gather_options);
 
     nms_plan.enqueue(queue.get(), inputs, kept);
     gather_plan.enqueue(queue.get(), lookup, gathered);

@@ -14,13 +14,13 @@ const Array& table() {
   return data;
 }
 
-Gathered from_table(const Values& tuples, const GatherOptions& options = {}) {
+Gathered from_table(const Values& tuples, const GatherNdOptions& options = {}) {
   const Array indices(Type::i64, {static_cast<std::int64_t>(tuples.size() / 2), 2}, tuples);
   return check_gather({table().view(), indices.view()}, options);
 }
 
 /// Copies, and the same through a chain whose operand varies along every axis.
-void check_plain_and_fused(const Dims& data_shape, const Dims& index_shape, GatherOptions options,
+void check_plain_and_fused(const Dims& data_shape, const Dims& index_shape, GatherNdOptions options,
                            const GatherSetup& setup = {}) {
   support::Random random(3);
   const Array data = random.array(Type::f16, data_shape, -4, 4);
@@ -54,7 +54,7 @@ TEST_CASE("an index out of range gives zero and is reported", "[gather][quick]")
 }
 
 TEST_CASE("negative indices can stand for padding", "[gather][quick]") {
-  GatherOptions options;
+  GatherNdOptions options;
   options.negative_index = NegativeIndex::zero;
   const Gathered got = from_table({1, 2, -1, -1, 0, -1, -9, 0}, options);
   CHECK(got.output.values() == Values{15, 0, 0, 0});
@@ -67,7 +67,7 @@ TEST_CASE("batch axes stay apart unless merged", "[gather][quick]") {
   for (int i = 0; i < 24; ++i) data.set(i, i);
   const Array indices(Type::i32, {2, 2, 1}, {2, 0, 1, 1});
   const Values expected = {4, 5, 6, 7, 14, 15, 20, 21};
-  GatherOptions options = with_batch_dims(2);
+  GatherNdOptions options = with_batch_dims(2);
   CHECK(check_gather({data.view(), indices.view()}, options).output ==
         Array(Type::f16, {2, 2, 2}, expected));
   options.merge_batch_axes = true;

@@ -27,10 +27,10 @@ TEST_CASE("bad types and chains are refused when planning", "[gather][quick]") {
   const auto refusal = [](const std::vector<PostOp>& steps,
                           const std::vector<Tensor>& operands = {}, Type data = Type::f16,
                           Type index = Type::i32) {
-    GatherOptions options;
+    GatherNdOptions options;
     options.post_ops = steps;
-    const GatherInputs inputs{{nullptr, data, {5, 3}}, {nullptr, index, {2, 1}}, operands};
-    return error_of([&] { const GatherPlan plan(device(), inputs, options); });
+    const GatherNdInputs inputs{{nullptr, data, {5, 3}}, {nullptr, index, {2, 1}}, operands};
+    return error_of([&] { const GatherNdPlan plan(device(), inputs, options); });
   };
   const PostOp add_operand{PostFunction::add, {PostArgument::operand(0)}};
   const Tensor scalar(nullptr, Type::f32, {});
@@ -50,9 +50,9 @@ TEST_CASE("a gather plan checks each run and serves other shapes", "[gather][qui
   const Tensor indices = queue.upload(Array(Type::i32, {3, 1}, {2, 0, 7}));
   const Tensor output = queue.allocate(Type::f16, {3, 2});
   const Tensor status = queue.allocate(Type::i32, {1});
-  GatherPlan plan(device(), {data, indices});
+  GatherNdPlan plan(device(), {data, indices});
 
-  const auto refusal = [&](const GatherInputs& inputs, const GatherOutputs& outputs) {
+  const auto refusal = [&](const GatherNdInputs& inputs, const GatherNdOutputs& outputs) {
     return error_of([&] { plan.enqueue(queue.get(), inputs, outputs); });
   };
   CHECK_THAT(refusal({data, indices}, {output.slice(0, 0, 2)}), mentions("output: expected shape"));
@@ -75,13 +75,13 @@ TEST_CASE("a gather plan checks each run and serves other shapes", "[gather][qui
 TEST_CASE("gathering and dividing are one launch each, and allocate nothing", "[gather][divide]") {
   support::Queue queue(device());
   const Tensor data = queue.upload(Array(Type::f16, {2, 2}, {10, 20, 30, 40}));
-  const GatherInputs inputs{data, queue.upload(Array(Type::i32, {1}, {1})), {data.select(0, 0)}};
+  const GatherNdInputs inputs{data, queue.upload(Array(Type::i32, {1}, {1})), {data.select(0, 0)}};
   const Tensor row = queue.allocate(Type::f16, {2});
-  GatherOptions options;
+  GatherNdOptions options;
   options.post_ops = {{PostFunction::multiply, {1}},
                       {PostFunction::add, {PostArgument::operand(0)}},
                       {PostFunction::relu}};
-  GatherPlan gather(device(), inputs, options);
+  GatherNdPlan gather(device(), inputs, options);
   DividePlan divide(device(), row, row);
   {
     Spy spy;

@@ -2,7 +2,7 @@
 #include <limits>
 #include <vector>
 
-#include "cldet/reference/gather.hpp"
+#include "cldet/reference/gather_nd.hpp"
 #include "gather/run.hpp"
 #include "harness/division.hpp"
 #include "support/compare.hpp"
@@ -55,13 +55,13 @@ std::vector<Known> known_results() {
 }
 
 /// Gathers the one row of `data`.
-HostGatherInputs whole(const Array& data, const std::vector<HostTensor>& operands = {}) {
+HostGatherNdInputs whole(const Array& data, const std::vector<HostTensor>& operands = {}) {
   static const Array first(Type::i32, {1}, {0});
   return {data.view().expand(0), first.view(), operands};
 }
 
-GatherOptions chain(const std::vector<PostOp>& steps, Type output = Type::f32) {
-  GatherOptions options;
+GatherNdOptions chain(const std::vector<PostOp>& steps, Type output = Type::f32) {
+  GatherNdOptions options;
   options.post_ops = steps;
   options.output_type = output;
   return options;
@@ -117,17 +117,17 @@ TEST_CASE("arithmetic steps are exact, with operands of any type and shape", "[g
       random.array(Type::f16, {3, 1}, -2, 2),     random.array(Type::i8, {16}, -128, 127),
       random.array(Type::u8, {4, 1, 16}, 0, 255), random.array(Type::i32, {3, 16}, -90, 90),
       random.array(Type::f32, {}, -200, -100),    ceiling};
-  HostGatherInputs inputs{data.view(), indices.view()};
+  HostGatherNdInputs inputs{data.view(), indices.view()};
   for (const Array& operand : operands) inputs.operands.push_back(operand.view());
   const auto operand = PostArgument::operand;
-  const GatherOptions options = chain({{F::scale_shift, {operand(0), operand(1)}},
-                                       {F::abs},
-                                       {F::subtract, {operand(2)}},
-                                       {F::add, {operand(3)}},
-                                       {F::max, {operand(4)}},
-                                       {F::min, {operand(5)}},
-                                       {F::clamp, {-180, 100}},
-                                       {F::hard_sigmoid, {0.004, 0.65}}});
+  const GatherNdOptions options = chain({{F::scale_shift, {operand(0), operand(1)}},
+                                         {F::abs},
+                                         {F::subtract, {operand(2)}},
+                                         {F::add, {operand(3)}},
+                                         {F::max, {operand(4)}},
+                                         {F::min, {operand(5)}},
+                                         {F::clamp, {-180, 100}},
+                                         {F::hard_sigmoid, {0.004, 0.65}}});
   check_gather(inputs, options);
   check_gather(inputs, options, {"", 1, 2});
 }
@@ -136,7 +136,7 @@ TEST_CASE("quantization rounds halves to even, into any output type", "[gather]"
   const Array data(Type::f32, {11}, {-1, 0, 0.25, 0.75, 1.25, 1.3, 3.9, 4, 5, inf, -inf});
   for (const Type type : {Type::f16, Type::u8, Type::i8}) {
     const double low = type == Type::i8 ? -80 : 0;
-    const GatherOptions options = chain({{F::quantize, {0, 4, low, low + 160, 9}}}, type);
+    const GatherNdOptions options = chain({{F::quantize, {0, 4, low, low + 160, 9}}}, type);
     Values expected;
     for (const int level : {0, 0, 0, 2, 2, 3, 8, 8, 8, 8, 0}) expected.push_back(low + 20 * level);
     CHECK(check_gather(whole(data), options).output.values() == expected);

@@ -1,6 +1,6 @@
 #include "gather/run.hpp"
 
-#include "cldet/reference/gather.hpp"
+#include "cldet/reference/gather_nd.hpp"
 #include "harness/guarded.hpp"
 #include "support/compare.hpp"
 #include "support/random.hpp"
@@ -9,16 +9,16 @@ namespace cldet::test {
 
 using support::Array;
 
-Gathered run_gather(const HostGatherInputs& inputs, const GatherOptions& options,
+Gathered run_gather(const HostGatherNdInputs& inputs, const GatherNdOptions& options,
                     const GatherSetup& setup) {
   support::Queue queue(device(setup.tuning));
-  GatherInputs uploaded{queue.upload(inputs.data), queue.upload(inputs.indices)};
+  GatherNdInputs uploaded{queue.upload(inputs.data), queue.upload(inputs.indices)};
   for (const HostTensor& operand : inputs.operands) {
     uploaded.operands.push_back(queue.upload(operand));
   }
-  GatherPlan plan(device(setup.tuning), uploaded, options);
+  GatherNdPlan plan(device(setup.tuning), uploaded, options);
   Guarded guarded(queue);
-  const GatherOutputs outputs{
+  const GatherNdOutputs outputs{
       guarded.output(options.output_type.value_or(inputs.data.type),
                      gather_nd_shape(inputs.data.shape, inputs.indices.shape, options),
                      setup.offset, setup.step),
@@ -28,12 +28,12 @@ Gathered run_gather(const HostGatherInputs& inputs, const GatherOptions& options
   return {queue.download(outputs.output), queue.download(*outputs.status).get(0)};
 }
 
-Gathered check_gather(const HostGatherInputs& inputs, const GatherOptions& options,
+Gathered check_gather(const HostGatherNdInputs& inputs, const GatherNdOptions& options,
                       const GatherSetup& setup, double tolerance) {
   INFO("data " << to_string(inputs.data.type) << to_string(inputs.data.shape) << ", indices "
                << to_string(inputs.indices.shape) << ", batch_dims " << options.batch_dims
                << ", tuning " << setup.tuning);
-  const reference::GatherResult result = reference::gather_nd(inputs, options);
+  const reference::GatherNdResult result = reference::gather_nd(inputs, options);
   const Array expected(result.output.view());
   Gathered got = run_gather(inputs, options, setup);
   CHECK(support::first_difference(got.output, expected, tolerance) == std::string());
@@ -64,8 +64,8 @@ Array random_tuples(Type type, const Dims& shape, const Dims& data, std::size_t 
   return tuples;
 }
 
-GatherOptions with_batch_dims(std::size_t batch_dims) {
-  GatherOptions options;
+GatherNdOptions with_batch_dims(std::size_t batch_dims) {
+  GatherNdOptions options;
   options.batch_dims = batch_dims;
   return options;
 }

@@ -20,11 +20,11 @@ struct GatherSetup {
 };
 
 /// Runs on the device into dirty buffers, and checks that nothing around them is written.
-Gathered run_gather(const HostGatherInputs& inputs, const GatherOptions& options = {},
+Gathered run_gather(const HostGatherNdInputs& inputs, const GatherNdOptions& options = {},
                     const GatherSetup& setup = {});
 
 /// Also checks output and status against the reference.
-Gathered check_gather(const HostGatherInputs& inputs, const GatherOptions& options = {},
+Gathered check_gather(const HostGatherNdInputs& inputs, const GatherNdOptions& options = {},
                       const GatherSetup& setup = {}, double tolerance = 0);
 
 /// Every bit pattern is as likely as any other, NaNs included.
@@ -34,6 +34,6 @@ support::Array random_bits(Type type, const Dims& shape);
 support::Array random_tuples(Type type, const Dims& shape, const Dims& data,
                              std::size_t batch_dims);
 
-GatherOptions with_batch_dims(std::size_t batch_dims);
+GatherNdOptions with_batch_dims(std::size_t batch_dims);
 
 }  // namespace cldet::test

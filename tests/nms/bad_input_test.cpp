@@ -73,10 +73,11 @@ TEST_CASE("options out of range are refused", "[nms][quick]") {
     REFUSED("eta", o.eta = outside)
   }
   for (const double sigma : {nan, 0.0, -1.0}) {
-    REFUSED("sigma", o.method = Method::soft_gaussian, o.sigma = sigma)
+    REFUSED("soft_sigma", o.soft_sigma = sigma)
+    REFUSED("matrix_sigma", o.matrix_sigma = sigma)
   }
   REFUSED("score_threshold", o.score_threshold = nan)
-  REFUSED("decayed_threshold", o.method = Method::soft_linear, o.decayed_threshold = nan)
+  REFUSED("decayed_threshold", o.method = NmsMethod::soft_linear, o.decayed_threshold = nan)
   REFUSED("max_total", o.max_total = -1)
   REFUSED("max_per_class", o.max_per_class = -1)
   REFUSED("max_candidates", o.max_candidates = -1)
@@ -93,9 +94,9 @@ TEST_CASE("options that do not go together are refused", "[nms][quick]") {
   REFUSED("max_candidates_per_class", o.class_mode = ClassMode::agnostic,
           o.max_candidates_per_class = 5)
   REFUSED("max_candidates", o.max_candidates = 5, o.eta = .9)
-  REFUSED("max_candidates", o.max_candidates = 5, o.method = Method::matrix_linear)
-  REFUSED("max_per_class", make_batched(in), o.max_per_class = 5, o.method = Method::soft_linear)
-  REFUSED("eta", o.eta = .9, o.method = Method::soft_linear)
+  REFUSED("max_candidates", o.max_candidates = 5, o.method = NmsMethod::matrix_linear)
+  REFUSED("max_per_class", make_batched(in), o.max_per_class = 5, o.method = NmsMethod::soft_linear)
+  REFUSED("eta", o.eta = .9, o.method = NmsMethod::soft_linear)
   REFUSED("class", make_batched(in), in.class_thresholds = zeros({1}))
   REFUSED("rotated", rotate(in, o), o.plus_one = true)
   REFUSED("rotated", rotate(in, o), o.class_mode = ClassMode::offset)

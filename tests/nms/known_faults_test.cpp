@@ -157,7 +157,8 @@ TEST_CASE("records of any width are copied bit for bit", "[nms]") {
     rows.set(row * width + 1, unsorted_scores[row]);
     for (int i = 0; i < 4; ++i) rows.set(row * width + 2 + i, unsorted_boxes[row][i]);
   }
-  Problem problem{{rows.view().slice(2, 2, 4), rows.view().select(2, 1)}, like(Peer::mxnet)};
+  Problem problem{{rows.view().slice(2, 2, 4), rows.view().select(2, 1)},
+                  peer_options(Peer::mxnet)};
   problem.inputs.records = rows.view();
 
   CHECK(kept(problem) == Ints{2, 1});

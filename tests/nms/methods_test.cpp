@@ -7,7 +7,7 @@ namespace cldet::test {
 namespace {
 
 /// IoUs: 0.8 between boxes 0 and 1, 0.4 between 0 and 2, 0.5 between 1 and 2. Box 3 is apart.
-Problem nested(Method method) {
+Problem nested(NmsMethod method) {
   Problem problem = one_image({{0, 0, 10, 1}, {0, 0, 8, 1}, {0, 0, 4, 1}, {20, 0, 30, 1}});
   problem.options.method = method;
   problem.tolerance = 1e-5;
@@ -15,13 +15,13 @@ Problem nested(Method method) {
 }
 
 TEST_CASE("without a method NMS is a top-k", "[nms]") {
-  Problem problem = nested(Method::none);
+  Problem problem = nested(NmsMethod::none);
   problem.options.max_total = 3;
   CHECK(kept(problem) == Ints{0, 1, 2});
 }
 
 TEST_CASE("linear Soft-NMS decays scores only above the IoU threshold", "[nms]") {
-  Problem problem = nested(Method::soft_linear);
+  Problem problem = nested(NmsMethod::soft_linear);
   problem.options.iou_threshold = .45;
   CHECK(kept(problem) == Ints{0, 2, 3, 1});
   CHECK_THAT(kept_scores(problem), close_to({.9, .7, .6, .8 * .2 * .5}));
@@ -30,21 +30,21 @@ TEST_CASE("linear Soft-NMS decays scores only above the IoU threshold", "[nms]")
 }
 
 TEST_CASE("Gaussian Soft-NMS decays by every kept box", "[nms]") {
-  Problem problem = nested(Method::soft_gaussian);
-  problem.options.sigma = .25;
+  Problem problem = nested(NmsMethod::soft_gaussian);
+  problem.options.soft_sigma = .25;
   CHECK(kept(problem) == Ints{0, 3, 2, 1});
   CHECK_THAT(kept_scores(problem),
              close_to({.9, .6, .7 * std::exp(-2 * .16), .8 * std::exp(-2 * (.64 + .25))}));
 }
 
 TEST_CASE("Soft-NMS tests only decayed scores against decayed_threshold", "[nms]") {
-  Problem problem = nested(Method::soft_gaussian);
+  Problem problem = nested(NmsMethod::soft_gaussian);
   problem.options.decayed_threshold = .95;
   CHECK(kept(problem) == Ints{0, 3});
 }
 
 TEST_CASE("linear Matrix NMS discounts a box that is itself overlapped", "[nms]") {
-  Problem problem = nested(Method::matrix_linear);
+  Problem problem = nested(NmsMethod::matrix_linear);
   CHECK(kept(problem) == Ints{0, 3, 2, 1});
   CHECK_THAT(kept_scores(problem), close_to({.9, .6, .7 * .6, .8 * .2}));
   problem.options.decayed_threshold = .65;
@@ -52,14 +52,14 @@ TEST_CASE("linear Matrix NMS discounts a box that is itself overlapped", "[nms]"
 }
 
 TEST_CASE("Gaussian Matrix NMS multiplies by sigma", "[nms]") {
-  Problem problem = nested(Method::matrix_gaussian);
-  problem.options.sigma = 2;
+  Problem problem = nested(NmsMethod::matrix_gaussian);
+  problem.options.matrix_sigma = 2;
   problem.options.max_total = 3;
   CHECK_THAT(kept_scores(problem), close_to({.9, .6, .7 * std::exp(-2 * .16)}));
 }
 
 TEST_CASE("scores decay within a class only", "[nms]") {
-  Problem problem = nested(GENERATE(Method::soft_gaussian, Method::matrix_linear));
+  Problem problem = nested(GENERATE(NmsMethod::soft_gaussian, NmsMethod::matrix_linear));
   problem.set_classes({1, 2, 3, 1});
   CHECK_THAT(kept_scores(problem), close_to({.9, .8, .7, .6}));
 }

@@ -39,7 +39,7 @@ TEST_CASE("limits and filters", "[nms]") {
   }
   SECTION("max_total picks by score, whatever the order") {
     options.max_total = 3;
-    options.order = Order::by_class;
+    options.order = NmsOrder::by_class;
     CHECK(kept_pairs(problem) == "0:0 1:1 1:2");
     options.max_total = 4;
     CHECK(kept_pairs(problem) == "0:0 0:2 1:1 1:2");

@@ -37,11 +37,11 @@ TEST_CASE("the number of slots follows the limits", "[nms]") {
 
 TEST_CASE("padding", "[nms]") {
   Problem problem = two_images();
-  problem.options.order = Order::by_class;
+  problem.options.order = NmsOrder::by_class;
   SECTION("min_score repeats the lowest detection, which need not be the last") {
     const auto out = run_checked(problem);
     CHECK(out.count->values() == Values{2, 1});
-    CHECK(out.total->values() == Values{3});
+    CHECK(out.batch_count->values() == Values{3});
     CHECK(out.scores->values() == Values{.5, .875, .5, .75, .75, .75});
     CHECK(out.rows->values() == Values{0, 0, 1, 0, 1, 0, 0, 0, 1, 1, 0, 0, 1, 0, 0, 1, 0, 0});
   }
@@ -76,16 +76,16 @@ TEST_CASE("padding", "[nms]") {
 TEST_CASE("batch layouts", "[nms]") {
   Problem problem = two_images();
   problem.options.padding = Padding::zero;
-  const auto scores = [&](BatchLayout layout, Order order) {
+  const auto scores = [&](BatchLayout layout, NmsOrder order) {
     problem.options.batch_layout = layout;
     problem.options.order = order;
     return run_checked(problem).scores->values();
   };
-  CHECK(scores(BatchLayout::blocks, Order::by_score) == Values{.875, .5, 0, .75, 0, 0});
-  CHECK(scores(BatchLayout::packed, Order::by_score) == Values{.875, .5, .75, 0, 0, 0});
-  CHECK(scores(BatchLayout::packed, Order::by_class) == Values{.5, .875, .75, 0, 0, 0});
-  CHECK(scores(BatchLayout::merged, Order::by_score) == Values{.875, .75, .5, 0, 0, 0});
-  CHECK(scores(BatchLayout::merged, Order::by_class) == Values{.5, .75, .875, 0, 0, 0});
+  CHECK(scores(BatchLayout::blocks, NmsOrder::by_score) == Values{.875, .5, 0, .75, 0, 0});
+  CHECK(scores(BatchLayout::packed, NmsOrder::by_score) == Values{.875, .5, .75, 0, 0, 0});
+  CHECK(scores(BatchLayout::packed, NmsOrder::by_class) == Values{.5, .875, .75, 0, 0, 0});
+  CHECK(scores(BatchLayout::merged, NmsOrder::by_score) == Values{.875, .75, .5, 0, 0, 0});
+  CHECK(scores(BatchLayout::merged, NmsOrder::by_class) == Values{.5, .75, .875, 0, 0, 0});
 }
 
 TEST_CASE("no images, or no classes, is a success", "[nms]") {
@@ -96,7 +96,7 @@ TEST_CASE("no images, or no classes, is a success", "[nms]") {
   SECTION("no classes") {
     problem.inputs.scores = problem.inputs.scores.slice(1, 0, 0);
   }
-  CHECK(run_checked(problem).total->values() == Values{0});
+  CHECK(run_checked(problem).batch_count->values() == Values{0});
 }
 
 TEST_CASE("outputs may be strided, of another type, or absent", "[nms][quick]") {
@@ -113,12 +113,12 @@ TEST_CASE("outputs may be strided, of another type, or absent", "[nms][quick]") 
   all.scores = guarded.output(Type::f16, all.scores->shape, 1);
   all.boxes = guarded.output(Type::f16, {4, plan.slots(), 2}, 3).transpose(0, 2);
   all.rows = guarded.output(Type::i32, all.rows->shape, 1);
-  all.total = guarded.output(Type::i32, {}, 1);
+  all.batch_count = guarded.output(Type::i32, {}, 1);
 
   plan.enqueue(queue.get(), inputs, {});
   for (const auto output :
        {&NmsOutputs::count, &NmsOutputs::indices, &NmsOutputs::classes, &NmsOutputs::scores,
-        &NmsOutputs::boxes, &NmsOutputs::rows, &NmsOutputs::total}) {
+        &NmsOutputs::boxes, &NmsOutputs::rows, &NmsOutputs::batch_count}) {
     NmsOutputs one;
     one.*output = all.*output;
     plan.enqueue(queue.get(), inputs, one);

@@ -5,7 +5,7 @@ namespace cldet::test {
 namespace {
 
 Problem as_peer(Peer peer, Problem problem) {
-  problem.options = like(peer);
+  problem.options = peer_options(peer);
   problem.options.box_format = BoxFormat::corner;
   return problem;
 }
@@ -114,7 +114,7 @@ TEST_CASE("MXNet's rows come back whole, with their boxes converted in place", "
   HostNmsInputs host{rows.view().slice(2, 2, 4), rows.view().select(2, 1),
                      rows.view().select(2, 0)};
   host.records = rows.view();
-  NmsOptions options = like(Peer::mxnet);
+  NmsOptions options = peer_options(Peer::mxnet);
   options.box_format = BoxFormat::center;
   options.output_format = BoxFormat::corner;
 

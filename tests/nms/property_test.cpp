@@ -7,8 +7,9 @@
 namespace cldet::test {
 namespace {
 
-constexpr std::initializer_list<Method> decaying_methods = {
-    Method::soft_linear, Method::soft_gaussian, Method::matrix_linear, Method::matrix_gaussian};
+constexpr std::initializer_list<NmsMethod> decaying_methods = {
+    NmsMethod::soft_linear, NmsMethod::soft_gaussian, NmsMethod::matrix_linear,
+    NmsMethod::matrix_gaussian};
 
 /// `repeats` problems for each number of boxes. `CLDET_SEED` chooses other ones.
 void check_random(Recipe recipe, const Ints& sizes, int repeats) {
@@ -133,7 +134,7 @@ TEST_CASE("an IoU within one step of the threshold is decided as IEEE division w
   problem.options.iou_threshold = threshold;
   problem.options.rules = GENERATE(Peer::onnx, Peer::torchvision, Peer::tensorrt, Peer::glow);
   CAPTURE(threshold, problem.options.rules);
-  const auto total = run_checked(problem, GENERATE(std::string(), gpu_shaped)).total->get(0);
+  const auto total = run_checked(problem, GENERATE(std::string(), gpu_shaped)).batch_count->get(0);
   CHECK(total > pairs);
   CHECK(total < 2 * pairs);
 }

@@ -29,7 +29,7 @@ TEST_CASE("quick: limits, orders and layouts", "[nms][quick]") {
     options.max_candidates_per_class = 9;
     options.max_per_class = 3;
     options.iou_threshold = options.eta = .8;
-    options.order = Order::by_class;
+    options.order = NmsOrder::by_class;
     options.batch_layout = BatchLayout::merged;
   }
   SECTION("offsets, packed, with records") {
@@ -45,7 +45,7 @@ TEST_CASE("quick: limits, orders and layouts", "[nms][quick]") {
 
 TEST_CASE("quick: soft and matrix methods", "[nms][quick]") {
   Problem problem = multiclass(support::make_scene({1, 2, 70}));
-  problem.options.method = GENERATE(Method::soft_gaussian, Method::matrix_linear);
+  problem.options.method = GENERATE(NmsMethod::soft_gaussian, NmsMethod::matrix_linear);
   problem.options.max_total = 20;
   problem.tolerance = 1e-4;
   CHECK(run_checked(problem, GENERATE(std::string(), gpu_shaped)).count->get(0) == 20);

@@ -9,8 +9,8 @@
 namespace cldet::test {
 namespace {
 
-bool decays(Method method) {
-  return method != Method::greedy && method != Method::none;
+bool decays(NmsMethod method) {
+  return method != NmsMethod::greedy && method != NmsMethod::none;
 }
 
 class Drawing {
@@ -42,13 +42,13 @@ class Drawing {
   }
 
   void draw_rules() {
-    options_ = like(one_in(2) ? Peer::onnx : static_cast<Peer>(random_.below(11)));
+    options_ = peer_options(one_in(2) ? Peer::onnx : static_cast<Peer>(random_.below(11)));
     if (recipe_.rotated && options_.rules == Peer::tensorflow_combined) options_.rules = Peer::onnx;
     options_.method =
-        recipe_.method == Method::greedy && one_in(20) ? Method::none : recipe_.method;
-    options_.sigma = pick(random_, {.5, .1, 2.0});
+        recipe_.method == NmsMethod::greedy && one_in(20) ? NmsMethod::none : recipe_.method;
+    options_.soft_sigma = options_.matrix_sigma = pick(random_, {.5, .1, 2.0});
     options_.iou_threshold = pick(random_, {.5, .5, .25, .6, .3, .7, .05, .9, 1 / 3.0, 0.0, 1.0});
-    if (options_.method == Method::greedy && one_in(6))
+    if (options_.method == NmsMethod::greedy && one_in(6))
       options_.eta = pick(random_, {.99, .8, 0.0});
     options_.class_mode =
         pick(random_, {ClassMode::compare, ClassMode::compare, ClassMode::agnostic,
@@ -157,7 +157,7 @@ class Drawing {
   }
 
   void draw_output() {
-    options_.order = pick(random_, {Order::by_score, Order::by_score, Order::by_class});
+    options_.order = pick(random_, {NmsOrder::by_score, NmsOrder::by_score, NmsOrder::by_class});
     options_.padding = static_cast<Padding>(pick(random_, {0, 0, 1, 2}));
     options_.batch_layout = static_cast<BatchLayout>(pick(random_, {0, 0, 0, 1, 2}));
     options_.output_format.reset();
@@ -196,7 +196,8 @@ bool has_margin(const Problem& problem) {
   for (const double change : {-2e-4, 2e-4}) {
     Problem moved = problem;
     moved.options.iou_threshold = std::clamp(problem.options.iou_threshold + change, 0.0, 1.0);
-    moved.options.sigma *= 1 + change;
+    moved.options.soft_sigma *= 1 + change;
+    moved.options.matrix_sigma *= 1 + change;
     const std::vector<Detection> other = moved.expected().detections;
     if (!std::equal(found.begin(), found.end(), other.begin(), other.end(), same)) return false;
   }

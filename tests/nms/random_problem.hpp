@@ -17,7 +17,7 @@ struct Recipe {
   bool objectness = false;
   bool logits = false;
   bool anchors = false;
-  Method method = Method::greedy;
+  NmsMethod method = NmsMethod::greedy;
 };
 
 /// Draws the batch, the classes, the kinds and layouts of the inputs, the peer and every other

@@ -85,7 +85,7 @@ TEST_CASE("many classes, and many images", "[nms]") {
       problem.hold(random_scores(random, Scores::sparse, Type::f32, {images, classes, 24}))};
   problem.options.score_threshold = .01;
   problem.options.max_per_class = 2;
-  problem.options.order = Order::by_class;
+  problem.options.order = NmsOrder::by_class;
   problem.options.batch_layout = GENERATE(BatchLayout::blocks, BatchLayout::merged);
   CHECK(kept(problem).size() > 300);
 }

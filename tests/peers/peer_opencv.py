@@ -57,7 +57,7 @@ def soft_nms_boxes(cldet, cases):
             score=score,
             max_total=batch.limit,
             method="soft-linear" if linear else "soft-gaussian",
-            sigma=0.25,
+            soft_sigma=0.25,
         )
         method = 1 if linear else 2
         for image in range(len(boxes)):

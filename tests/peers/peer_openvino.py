@@ -18,13 +18,15 @@ def run_operator(operator, inputs, *constants, **attributes):
 
 def run_ours(cldet, command, batch, **flags):
     given = {"like": "openvino", "boxes": batch.boxes, "scores": batch.stored_scores} | flags
-    return cldet(command, iou=batch.iou, score=batch.score, rows="i64", total=True, **given)
+    return cldet(command, iou=batch.iou, score=batch.score, rows="i64", batch_count=True, **given)
 
 
 def packed(outputs, *columns):
     """The detections of a run whose layout has no gaps between images."""
     arrays = (getattr(outputs, name) for name in columns)
-    return table(*(array.reshape(-1, *array.shape[2:])[: outputs.total[0]] for array in arrays))
+    return table(
+        *(array.reshape(-1, *array.shape[2:])[: outputs.batch_count[0]] for array in arrays)
+    )
 
 
 def compare_selection(cldet, batch, operator, boxes, flags, attributes):
@@ -156,7 +158,7 @@ def matrix_nms_8(cldet, cases):
             iou=0,
             score=batch.score,
             method=f"matrix-{decay}",
-            sigma=2,
+            matrix_sigma=2,
             decayed_score=final,
             **flags,
         )

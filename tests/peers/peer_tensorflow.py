@@ -42,7 +42,7 @@ def v3_and_padded_v4(cldet, cases):
 def soft_v5(cldet, cases):
     for batch in cases.batches(clustered):
         sigma = batch.pick(0.5, 0.1, 1.0)
-        ours, arguments = one_class(cldet, batch, method="soft-gaussian", sigma=sigma)
+        ours, arguments = one_class(cldet, batch, method="soft-gaussian", soft_sigma=sigma)
         for image, given in enumerate(arguments):
             kept, scores, _ = tf.raw_ops.NonMaxSuppressionV5(**given, soft_nms_sigma=sigma)
             theirs = table(np.zeros(len(kept)), kept, scores)

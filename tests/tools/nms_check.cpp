@@ -35,7 +35,7 @@ TEST_CASE("A change to any element of any NMS output is found", "[tools]") {
 
   for (const auto output :
        {&NmsArrays::count, &NmsArrays::indices, &NmsArrays::classes, &NmsArrays::scores,
-        &NmsArrays::boxes, &NmsArrays::rows, &NmsArrays::total, &NmsArrays::records}) {
+        &NmsArrays::boxes, &NmsArrays::rows, &NmsArrays::batch_count, &NmsArrays::records}) {
     for (std::int64_t i = 0; i < (right.*output)->size(); ++i) {
       NmsArrays wrong = right;
       (wrong.*output)->set(i, (right.*output)->get(i) + 1);

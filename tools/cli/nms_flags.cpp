@@ -14,8 +14,8 @@ Choices<BoxFormat> upright_formats() {
 void declare_like(Flags& flags, NmsOptions& options, void (*adapt)(NmsOptions&)) {
   adapt(options);
   const auto follow = [&options, adapt](const Peer& peer) {
-    options = like(peer);
-    options.order = Order::by_score;
+    options = peer_options(peer);
+    options.order = NmsOrder::by_score;
     options.batch_layout = BatchLayout::blocks;
     adapt(options);
   };
@@ -60,15 +60,16 @@ void declare_suppression(Flags& flags, NmsOptions& options) {
                            {"offset", ClassMode::offset},
                            {"agnostic", ClassMode::agnostic}},
                           "Keep classes apart by id (default), by FP32 offsets, or not at all");
-  flags.choose<Method>("--method", options.method,
-                       {{"greedy", Method::greedy},
-                        {"none", Method::none},
-                        {"soft-linear", Method::soft_linear},
-                        {"soft-gaussian", Method::soft_gaussian},
-                        {"matrix-linear", Method::matrix_linear},
-                        {"matrix-gaussian", Method::matrix_gaussian}},
-                       "What a kept box does to those it overlaps (default: greedy)");
-  flags.add("--sigma", options.sigma, "Of the Gaussian methods (default: 0.5)");
+  flags.choose<NmsMethod>("--method", options.method,
+                          {{"greedy", NmsMethod::greedy},
+                           {"none", NmsMethod::none},
+                           {"soft-linear", NmsMethod::soft_linear},
+                           {"soft-gaussian", NmsMethod::soft_gaussian},
+                           {"matrix-linear", NmsMethod::matrix_linear},
+                           {"matrix-gaussian", NmsMethod::matrix_gaussian}},
+                          "What a kept box does to those it overlaps (default: greedy)");
+  flags.add("--soft-sigma", options.soft_sigma, "Of soft-gaussian (default: 0.5)");
+  flags.add("--matrix-sigma", options.matrix_sigma, "Of matrix-gaussian (default: 2)");
   flags.add("--decayed-score", options.decayed_threshold,
             "Soft and matrix methods keep scores above this (default: --score)");
   flags.add("--eta", options.eta, "After each kept box, multiplies an IoU threshold above 0.5");
@@ -85,9 +86,9 @@ void declare_box_formats(Flags& flags, NmsOptions& options) {
 }
 
 void declare_arrangement(Flags& flags, NmsOptions& options) {
-  flags.choose<Order>("--order", options.order,
-                      {{"score", Order::by_score}, {"class", Order::by_class}},
-                      "The order of an image's detections");
+  flags.choose<NmsOrder>("--order", options.order,
+                         {{"score", NmsOrder::by_score}, {"class", NmsOrder::by_class}},
+                         "The order of an image's detections");
   flags.choose<Padding>("--padding", options.padding,
                         {{"min-score", Padding::min_score},
                          {"minus-one", Padding::minus_one},

@@ -16,7 +16,7 @@ bool converts_boxes(const NmsOptions& options) {
 
 /// Bit copies keep their type. Values that the run computes are written as FP32.
 Type score_type(const NmsInputs& inputs, const NmsOptions& options) {
-  const bool decays = options.method != Method::greedy && options.method != Method::none;
+  const bool decays = options.method != NmsMethod::greedy && options.method != NmsMethod::none;
   const bool computed = inputs.objectness || options.logits || decays;
   return inputs.scores.type == Type::f16 && !computed ? Type::f16 : Type::f32;
 }
@@ -76,7 +76,8 @@ void NmsJob::declare_rest(Flags& flags) {
                      "Of scores and boxes (default: the input's for copies, else f32)");
   flags.choose<Type>("--rows", row_type_, {{"i32", Type::i32}, {"i64", Type::i64}},
                      "Also write rows.npy, [B,K,3]: image, class, box");
-  flags.add("--total", write_total_, "Also write total.npy, the sum of the counts");
+  flags.add("--batch-count", write_batch_count_,
+            "Also write batch_count.npy, the sum of the counts");
   const auto take_copies = [this](const std::string& text) {
     count_copies_ = parse_int32(text);
     if (count_copies_ < 1) throw Error("expected at least 1, got " + text);
@@ -150,7 +151,7 @@ NmsOutputs NmsJob::allocate_outputs(const NmsInputs& inputs, std::int64_t slots)
                                    {images, slots, box_values});
   }
   if (row_type_) outputs.rows = queue.allocate(*row_type_, {images, slots, 3});
-  if (write_total_) outputs.total = queue.allocate(Type::i32, {1});
+  if (write_batch_count_) outputs.batch_count = queue.allocate(Type::i32, {1});
   return outputs;
 }
 
@@ -163,7 +164,7 @@ void NmsJob::save_outputs(const NmsOutputs& outputs) {
   save("scores", outputs.scores);
   save("boxes", outputs.boxes);
   save("rows", outputs.rows);
-  save("total", outputs.total);
+  save("batch_count", outputs.batch_count);
   save("records", outputs.records);
   if (count_copies_ > 0) save("repeated_count", outputs.count);
 }

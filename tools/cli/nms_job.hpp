@@ -48,7 +48,7 @@ class NmsJob {
   std::optional<Quantization> box_quantization_, score_quantization_;
   std::optional<Type> row_type_, output_type_;
   std::int64_t count_copies_ = 0;
-  bool write_total_ = false;
+  bool write_batch_count_ = false;
   PlotRequest plot_;
   std::deque<Array> arrays_;
 };

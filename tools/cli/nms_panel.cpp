@@ -9,7 +9,7 @@ Panel nms_panel(const Device& device, const HostNmsInputs& inputs, NmsOptions op
   const bool rotated = options.box_format == BoxFormat::rotated;
   if (!rotated) options.output_format = BoxFormat::corner;
   NmsOptions unsuppressed = options;
-  unsuppressed.method = Method::none;
+  unsuppressed.method = NmsMethod::none;
   unsuppressed.eta = 1;
   unsuppressed.max_per_class = no_limit;
   unsuppressed.max_total = most_plotted_candidates;

@@ -60,7 +60,7 @@ NmsOutputs allocate_outputs(Queue& queue, const NmsInputs& inputs, std::int64_t 
   outputs.scores = queue.allocate(output_type(inputs.scores), {images, slots});
   outputs.boxes = queue.allocate(output_type(inputs.boxes), {images, slots, box_values});
   outputs.rows = queue.allocate(Type::i64, {images, slots, 3});
-  outputs.total = queue.allocate(Type::i32, {1});
+  outputs.batch_count = queue.allocate(Type::i32, {1});
   if (const auto& records = inputs.records) {
     outputs.records = queue.allocate(records->type, {images, slots, records->shape[2]});
   }
@@ -71,9 +71,9 @@ NmsArrays download(const Queue& queue, const NmsOutputs& outputs) {
   const auto fetch = [&](const std::optional<Tensor>& tensor) {
     return tensor ? std::optional(queue.download(*tensor)) : std::nullopt;
   };
-  return {fetch(outputs.count),  fetch(outputs.indices), fetch(outputs.classes),
-          fetch(outputs.scores), fetch(outputs.boxes),   fetch(outputs.rows),
-          fetch(outputs.total),  fetch(outputs.records)};
+  return {fetch(outputs.count),       fetch(outputs.indices), fetch(outputs.classes),
+          fetch(outputs.scores),      fetch(outputs.boxes),   fetch(outputs.rows),
+          fetch(outputs.batch_count), fetch(outputs.records)};
 }
 
 }  // namespace cldet::support

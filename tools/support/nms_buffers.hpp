@@ -17,7 +17,7 @@ NmsOutputs allocate_outputs(Queue& queue, const NmsInputs& inputs, std::int64_t 
 
 /// `NmsOutputs` on the host.
 struct NmsArrays {
-  std::optional<Array> count, indices, classes, scores, boxes, rows, total, records;
+  std::optional<Array> count, indices, classes, scores, boxes, rows, batch_count, records;
 };
 
 NmsArrays download(const Queue& queue, const NmsOutputs& outputs);

@@ -105,7 +105,7 @@ std::string first_difference(const NmsArrays& got, const reference::NmsResult& e
 
   Comparison compare(expected, options.batch_layout);
   compare.elements("count", got.count, count);
-  compare.elements("total", got.total, total);
+  compare.elements("batch_count", got.batch_count, total);
   compare.slots("indices", got.indices, index);
   compare.slots("classes", got.classes, class_id);
   compare.slots("scores", got.scores, score, tolerance);

@@ -45,7 +45,7 @@ std::string multiclass(const Device& device, Type type) {
 }
 
 std::string as_in_onnx(const Device& device) {
-  NmsOptions options = like(Peer::onnx);
+  NmsOptions options = peer_options(Peer::onnx);
   options.max_per_class = 70;
   return compare(device, scene_of(2, 3, 701).multiclass(), options);
 }
@@ -82,7 +82,7 @@ std::string batched(const Device& device, ClassMode mode) {
 std::string every_peer(const Device& device) {
   const Scene scene = scene_of(2, 3, 151);
   for (int peer = 0; peer <= static_cast<int>(Peer::mxnet); ++peer) {
-    NmsOptions options = like(static_cast<Peer>(peer));
+    NmsOptions options = peer_options(static_cast<Peer>(peer));
     options.max_per_class = 20;
     const std::string difference = compare(device, scene.multiclass(), options);
     if (!difference.empty()) return "peer " + std::to_string(peer) + ": " + difference;
@@ -90,7 +90,7 @@ std::string every_peer(const Device& device) {
   return {};
 }
 
-std::string decaying(const Device& device, Method method) {
+std::string decaying(const Device& device, NmsMethod method) {
   NmsOptions options = typical(40);
   options.method = method;
   return compare(device, scene_of(2, 3, 151).multiclass(), options, transcendental);
@@ -143,8 +143,8 @@ void add_nms_checks(std::vector<Check>& checks) {
                                {"batched NMS, comparing ids", with(batched, ClassMode::compare)},
                                {"batched NMS, adding offsets", with(batched, ClassMode::offset)},
                                {"NMS like each peer", every_peer},
-                               {"Soft-NMS", with(decaying, Method::soft_gaussian)},
-                               {"Matrix NMS", with(decaying, Method::matrix_linear)},
+                               {"Soft-NMS", with(decaying, NmsMethod::soft_gaussian)},
+                               {"Matrix NMS", with(decaying, NmsMethod::matrix_linear)},
                                {"NMS on rotated boxes", rotated},
                                {"8-bit YOLO head with a letterbox", quantized_head},
                                {"anchor deltas and logits", anchors_and_logits}});

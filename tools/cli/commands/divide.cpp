@@ -47,8 +47,8 @@ void add_divide(Flags& program) {
   flags.add("--x", arguments->x, "The dividend").required();
   flags.add("--y", arguments->y, "The divisor, broadcast with x").required();
   flags.add("--eps", options.eps, "At least 0").required();
-  flags.choose<Guard>("--guard", options.guard, {{"max", Guard::max}, {"add", Guard::add}},
-                      "g = max(y, eps), the default, or y + eps");
+  flags.choose<EpsGuard>("--guard", options.guard, {{"max", EpsGuard::max}, {"add", EpsGuard::add}},
+                         "g = max(y, eps), the default, or y + eps");
   flags.choose<EpsPolicy>("--eps-policy", options.eps_policy,
                           {{"clamp", EpsPolicy::clamp}, {"exact", EpsPolicy::exact}},
                           "Raise eps to the smallest normal value of y's type (default), or not");

@@ -3,7 +3,7 @@
 #include <sstream>
 #include <utility>
 
-#include "cldet/gather.hpp"
+#include "cldet/gather_nd.hpp"
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 #include "cli/post_ops.hpp"
@@ -17,7 +17,7 @@ struct Arguments {
   std::int64_t batch_dims = 0;
   bool fill = false;
   Chain chain;
-  GatherOptions options;
+  GatherNdOptions options;
 };
 
 /// Types that the kernel cannot compute on become FP32, unless they are only copied.
@@ -45,7 +45,7 @@ Array read_indices(Arguments& arguments) {
 
 /// The device says only that there is one.
 std::string first_out_of_range(const Dims& data, const Array& indices,
-                               const GatherOptions& options) {
+                               const GatherNdOptions& options) {
   const std::int64_t length = indices.shape()[indices.shape().size() - 1];
   std::ostringstream message;
   message << std::fixed << std::setprecision(0) << "--indices: ";
@@ -66,7 +66,7 @@ void run(Arguments& arguments) {
   if (arguments.batch_dims < 0) {
     throw Error("--batch-dims: expected at least 0, got " + std::to_string(arguments.batch_dims));
   }
-  GatherOptions& options = arguments.options;
+  GatherNdOptions& options = arguments.options;
   options.batch_dims = static_cast<std::size_t>(arguments.batch_dims);
   options.post_ops = arguments.chain.steps;
 
@@ -75,11 +75,11 @@ void run(Arguments& arguments) {
   const Array indices = read_indices(arguments);
   const Dims shape = gather_nd_shape(data.shape(), indices.shape(), options);
   support::Queue& queue = job.queue();
-  GatherInputs inputs{queue.upload(data), queue.upload(indices)};
+  GatherNdInputs inputs{queue.upload(data), queue.upload(indices)};
   for (const std::string& file : arguments.chain.operand_files) {
     inputs.operands.push_back(queue.upload(job.read_floats({"--post", file})));
   }
-  GatherPlan plan(job.device(), inputs, options);
+  GatherNdPlan plan(job.device(), inputs, options);
   const Tensor output = queue.allocate(options.output_type.value_or(data.type()), shape);
   const Tensor status = queue.allocate(Type::i32, {});
   plan.enqueue(queue.get(), inputs, {output, status}, job.timed());
@@ -100,7 +100,7 @@ void run(Arguments& arguments) {
 
 void add_gather_nd(Flags& program) {
   const auto arguments = std::make_shared<Arguments>();
-  GatherOptions& options = arguments->options;
+  GatherNdOptions& options = arguments->options;
   Flags flags = program.command("gather-nd", "Gather slices by index tuples, as ONNX's GatherND",
                                 [arguments] { run(*arguments); });
   flags.add("--data", arguments->data, "Of any type, with 1 to 8 axes").required();

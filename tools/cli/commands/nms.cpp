@@ -45,12 +45,12 @@ void add(Flags& program, const std::string& name, const std::string& help,
 
 void add_nms(Flags& program) {
   add(program, "nms", "NMS for each class, ordered by class as in ONNX",
-      [](NmsOptions& options) { options.order = Order::by_class; });
+      [](NmsOptions& options) { options.order = NmsOrder::by_class; });
 }
 
 void add_multiclass_nms(Flags& program) {
   add(program, "multiclass-nms", "NMS for each class, ordered by score", [](NmsOptions& options) {
-    if (options.rules == Peer::openvino) options = like(Peer::openvino_multiclass);
+    if (options.rules == Peer::openvino) options = peer_options(Peer::openvino_multiclass);
   });
 }
 

@@ -18,7 +18,7 @@ enum class NegativeIndex {
   zero,  ///< Padding, as `Padding::minus_one` writes: the tuple gives zeros and is not reported.
 };
 
-struct GatherOptions {
+struct GatherNdOptions {
   /// Leading axes that data and indices share.
   std::size_t batch_dims = 0;
 
@@ -37,7 +37,7 @@ struct GatherOptions {
 /// Without post-operations or another output type, elements of any type are copied bit for bit.
 /// With either, data, operands and output are f16, f32, i8, u8 or i32.
 template <class Memory>
-struct GatherViews {
+struct GatherNdViews {
   View<Memory> data;
 
   /// i32 or i64. The last axis holds tuples of m indices, into the m axes of `data` that follow the
@@ -48,10 +48,10 @@ struct GatherViews {
   std::vector<View<Memory>> operands{};
 };
 
-using GatherInputs = GatherViews<cl_mem>;
-using HostGatherInputs = GatherViews<const void*>;
+using GatherNdInputs = GatherNdViews<cl_mem>;
+using HostGatherNdInputs = GatherNdViews<const void*>;
 
-struct GatherOutputs {
+struct GatherNdOutputs {
   /// Of `gather_nd_shape`. It must not overlap an input.
   Tensor output;
 
@@ -63,20 +63,21 @@ struct GatherOutputs {
 /// The shape of `indices` without its last axis, then the axes of `data` that a tuple leaves free.
 /// Throws if the two do not go together.
 CLDET_API Dims gather_nd_shape(const Dims& data, const Dims& indices,
-                               const GatherOptions& options = {});
+                               const GatherNdOptions& options = {});
 
 /// ONNX's GatherND and a chain of post-operations, in one kernel. It needs no scratch, so runs may
 /// have any shapes and may overlap on the device. One thread at a time may use a plan.
-class CLDET_API GatherPlan {
+class CLDET_API GatherNdPlan {
  public:
   /// `inputs` fixes the types and the number of operands.
-  GatherPlan(const Device& device, const GatherInputs& inputs, const GatherOptions& options = {});
-  GatherPlan(GatherPlan&& other) noexcept;
-  GatherPlan& operator=(GatherPlan&& other) noexcept;
-  ~GatherPlan();
+  GatherNdPlan(const Device& device, const GatherNdInputs& inputs,
+               const GatherNdOptions& options = {});
+  GatherNdPlan(GatherNdPlan&& other) noexcept;
+  GatherNdPlan& operator=(GatherNdPlan&& other) noexcept;
+  ~GatherNdPlan();
 
   /// Checks the arguments, then enqueues the run. Never allocates, compiles, blocks or reads back.
-  void enqueue(cl_command_queue queue, const GatherInputs& inputs, const GatherOutputs& outputs,
+  void enqueue(cl_command_queue queue, const GatherNdInputs& inputs, const GatherNdOutputs& outputs,
                const EnqueueOptions& options = {});
 
  private:
