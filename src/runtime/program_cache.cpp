@@ -37,8 +37,8 @@ ProgramCache::ProgramCache(cl::Context context, cl::Device device, std::string i
 
 cl::Kernel ProgramCache::kernel(const std::string& file, const char* name,
                                 const std::string& options) {
-  const std::lock_guard lock(mutex_);
-  cl::Program& program = programs_[file + ' ' + options];
+  auto& [mutex, program] = entry_for(file + ' ' + options);
+  const std::lock_guard lock(mutex);
   if (program() != nullptr) return create_kernel(program, name);
 
   const std::string source = program_source(file);
@@ -51,6 +51,11 @@ cl::Kernel ProgramCache::kernel(const std::string& file, const char* name,
   cl::Kernel kernel = create_kernel(program, name);
   if (!folder_.empty()) store_binary(folder_, key, built_binary(program, device_));
   return kernel;
+}
+
+ProgramCache::Entry& ProgramCache::entry_for(const std::string& name) {
+  const std::lock_guard lock(entries_mutex_);
+  return entries_[name];
 }
 
 cl::Program ProgramCache::from_disk(const std::string& key, const std::string& options) const {

@@ -18,6 +18,13 @@ class ProgramCache {
   cl::Kernel kernel(const std::string& file, const char* name, const std::string& options);
 
  private:
+  /// Each has its own lock, so that a thread waits only for the program that it needs.
+  struct Entry {
+    std::mutex mutex;
+    cl::Program program;
+  };
+
+  Entry& entry_for(const std::string& name);
   [[nodiscard]] cl::Program from_disk(const std::string& key, const std::string& options) const;
   [[nodiscard]] cl::Program from_source(const std::string& file, const std::string& source,
                                         const std::string& options) const;
@@ -26,8 +33,8 @@ class ProgramCache {
   cl::Device device_;
   std::string identity_;
   std::string folder_;
-  std::mutex mutex_;
-  std::map<std::string, cl::Program> programs_;
+  std::mutex entries_mutex_;
+  std::map<std::string, Entry> entries_;
 };
 
 }  // namespace cldet::runtime

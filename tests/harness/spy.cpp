@@ -19,6 +19,7 @@ auto pass_on(const char* name, Arguments... arguments) {
   static const auto next = reinterpret_cast<decltype(Function)>(dlsym(RTLD_NEXT, name));
   Spy* const spy = std::exchange(watching, nullptr);
   if (spy != nullptr) ++spy->calls[name];
+  if (spy != nullptr && spy->before_call) spy->before_call(name);
   const auto result = next(arguments...);
   watching = spy;
   return result;

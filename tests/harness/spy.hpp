@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -19,6 +20,9 @@ class Spy {
 
   /// Uses of `operator new` outside those functions.
   int host_allocations = 0;
+
+  /// If set, is told the name of each such call before it is passed on.
+  std::function<void(const std::string&)> before_call;
 
   /// If not negative, `clCreateBuffer` succeeds this many more times and then fails.
   int buffers_left = -1;

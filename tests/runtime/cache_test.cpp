@@ -1,4 +1,5 @@
 // Compiled kernels, in memory and on disk.
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <future>
@@ -49,6 +50,22 @@ TEST_CASE("a device and its copies compile a program once", "[runtime]") {
   const Device first = fresh_device("");
   CHECK(compilations(first) > 0);
   CHECK(compilations(Device(first)) == 0);
+}
+
+TEST_CASE("a thread that compiles does not hold up one that needs another program", "[runtime]") {
+  const Device shared = fresh_device("");
+  REQUIRE(divides(shared));
+  std::future<bool> other;
+  Spy spy;
+  spy.before_call = [&](const std::string& name) {
+    if (name != "clCreateProgramWithSource") return;
+    other = std::async(std::launch::async, divides, shared);
+    // The deadline only ends a deadlock.
+    CHECK(other.wait_for(std::chrono::minutes(1)) == std::future_status::ready);
+  };
+  const Tensor half(nullptr, Type::f16, {2});
+  const DividePlan plan(shared, half, half);
+  CHECK(other.get());
 }
 
 TEST_CASE("a damaged or stale cache file is replaced", "[runtime]") {
