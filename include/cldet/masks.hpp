@@ -10,6 +10,10 @@
 
 namespace cldet {
 
+namespace masking {
+struct Gemm;
+}
+
 /// The inputs for B images with P prototypes of H x W pixels, N boxes and K detection slots.
 template <class Memory>
 struct MaskViews {
@@ -62,6 +66,9 @@ class CLDET_API MaskPlan {
                const EnqueueOptions& options = {});
 
  private:
+  MaskPlan(const Device& device, const MaskInputs& largest, const MaskOptions& options,
+           Scratch scratch, const masking::Gemm& gemm);
+
   struct State;
   std::unique_ptr<State> state_;
 };

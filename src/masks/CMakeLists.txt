@@ -1,5 +1,5 @@
 # The core holds everything but the calls to CLBlast, so that it builds without it.
-target_sources(cldet PRIVATE checks.cpp pipeline.cpp)
+target_sources(cldet PRIVATE checks.cpp pipeline.cpp plan.cpp)
 
 find_package(CLBlast CONFIG QUIET)
 option(CLDET_WITH_MASKS "Build cldet::masks, which needs CLBlast" ${CLBlast_FOUND})
@@ -8,7 +8,7 @@ if(NOT CLDET_WITH_MASKS)
 endif()
 find_package(CLBlast CONFIG REQUIRED)
 
-add_library(cldet_masks plan.cpp)
+add_library(cldet_masks clblast.cpp)
 add_library(cldet::masks ALIAS cldet_masks)
 target_compile_definitions(cldet_masks PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(cldet_masks PRIVATE ..)

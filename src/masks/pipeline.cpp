@@ -83,10 +83,7 @@ Pipeline::Pipeline(const Device& device, const MaskInputs& largest, const MaskOp
 /// Makes the product compile, and returns the bytes of its workspace.
 std::size_t Pipeline::prepare_gemm() const {
   if (runtime::element_count(largest_masks_) == 0) return 0;
-  const runtime::DeviceState& state = runtime::DeviceState::of(device_);
-  cl_int code = CL_SUCCESS;
-  const cl::CommandQueue queue(state.context, state.device, 0, &code);
-  check(code, "create a queue");
+  const cl::CommandQueue queue = runtime::make_queue(device_);
   const std::array<float, 2> zeros{};
   const cl::Buffer buffer = runtime::allocate(device_, "a trial product", sizeof zeros, &zeros);
   const Tensor one = dense_at(buffer(), 0, {1, 1});

@@ -1,35 +1,18 @@
-// All of a MaskPlan but its matrix product. It lies in the core, whose runtime is hidden from other
-// libraries, and is exported for cldet::masks alone.
 #pragma once
 
 #include <cstdint>
 
 #include "cldet/gather_nd.hpp"
 #include "cldet/masks.hpp"
+#include "masks/gemm.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/memory.hpp"
 
 namespace cldet::masking {
 
-/// result = left * right: FP32 matrices with dense rows, none of them empty.
-struct Product {
-  Tensor left;
-  Tensor right;
-  Tensor result;
-};
-
-struct Gemm {
-  /// Enough for any product up to [rows, depth] * [depth, columns].
-  std::size_t (*workspace_bytes)(cl_command_queue queue, std::int64_t rows, std::int64_t depth,
-                                 std::int64_t columns);
-
-  /// `event` may be null.
-  void (*enqueue)(cl_command_queue queue, const Product& product, cl_mem workspace,
-                  cl_event* event);
-};
-
-class CLDET_API Pipeline {
+/// The steps of a `MaskPlan`: gather the coefficients, multiply by the prototypes, crop.
+class Pipeline {
  public:
   Pipeline(const Device& device, const MaskInputs& largest, const MaskOptions& options,
            Scratch scratch, Gemm gemm);

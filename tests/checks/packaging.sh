@@ -52,9 +52,8 @@ check_shared_package() {
   find "$scratch/prefix" -name 'libcldet*.so' -exec nm -DC --defined-only {} + |
     grep -E '^[0-9a-f]+ ' >"$scratch/exports"
   grep -q 'cldet::NmsPlan::enqueue' "$scratch/exports"
-  # masking::Pipeline is the one internal class that is exported: cldet::masks is built on it.
   if grep -vE '^\w+ \w ([a-z ]+ for )?cldet::' "$scratch/exports" ||
-    grep -E '^\w+ \w cldet::(runtime|engine|\w+::State)::' "$scratch/exports"; then
+    grep -E '^\w+ \w cldet::(runtime|engine|strided|gather|division|masking|\w+::State)::' "$scratch/exports"; then
     echo "The symbols above are exported, but are not public."
     return 1
   fi
