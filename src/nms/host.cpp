@@ -30,9 +30,9 @@ class Buffers {
   std::optional<Tensor> upload(const engine::NamedView<const void*>& input) {
     if (input.view == nullptr) return std::nullopt;
     const HostTensor& host = *input.view;
+    runtime::check_memory(input.name, host);
     Tensor tensor(nullptr, host.type, host.shape, host.strides);
     if (const std::int64_t elements = runtime::extent(tensor); elements != 0) {
-      runtime::require(host.data != nullptr, input.name, ": expected memory, got null");
       tensor.data = keep(input.name, bytes_of(host.type, elements),
                          static_cast<const char*>(host.data) + bytes_of(host.type, host.offset));
     }

@@ -7,12 +7,6 @@
 
 namespace cldet::reference {
 
-/// Exact.
-float half_to_float(std::uint16_t bits);
-
-/// To nearest, ties to even.
-std::uint16_t float_to_half(float value);
-
 /// The first byte of the element at `index`, which has an entry for each axis.
 const void* address_of(const HostTensor& view, const Dims& index);
 

@@ -5,6 +5,7 @@
 #include "masks/checks.hpp"
 #include "reference/elements.hpp"
 #include "reference/positions.hpp"
+#include "runtime/views.hpp"
 
 namespace cldet::reference {
 namespace {
@@ -35,7 +36,13 @@ bool is_set(const HostMaskInputs& inputs, const MaskOptions& options, const Dims
 }  // namespace
 
 Output masks(const HostMaskInputs& inputs, const MaskOptions& options) {
-  Output output = zeros(Type::u8, masking::check_arguments(inputs, options));
+  const Dims shape = masking::check_arguments(inputs, options);
+  runtime::check_memory("prototypes", inputs.prototypes);
+  runtime::check_memory("coefficients", inputs.coefficients);
+  runtime::check_memory("indices", inputs.indices);
+  runtime::check_memory("boxes", inputs.boxes);
+  if (inputs.count) runtime::check_memory("count", *inputs.count);
+  Output output = zeros(Type::u8, shape);
   for_each_position(output.shape, [&](std::size_t index, const Dims& pixel) {
     store(output, index, is_set(inputs, options, pixel) ? 1 : 0);
   });

@@ -8,7 +8,6 @@
 #include "nms/validate.hpp"
 #include "reference/nms_image.hpp"
 #include "reference/nms_methods.hpp"
-#include "runtime/check.hpp"
 #include "runtime/views.hpp"
 
 namespace cldet::reference {
@@ -88,8 +87,7 @@ void put_in_output_order(Candidates& detections, const NmsOptions& options) {
 NmsResult nms(const HostNmsInputs& inputs, const NmsOptions& options) {
   const engine::Problem problem = engine::check_problem(inputs, options);
   for (const auto& [name, view, role] : engine::each_input(inputs)) {
-    runtime::require(view == nullptr || view->data != nullptr || runtime::extent(*view) == 0, name,
-                     ": expected memory, got null");
+    if (view != nullptr) runtime::check_memory(name, *view);
   }
 
   const Rules& rules = engine::rules_of(options.rules);

@@ -1,5 +1,7 @@
 #include "reference/positions.hpp"
 
+#include <CL/cl_half.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -41,7 +43,7 @@ float broadcast_at(const HostTensor& view, const Dims& position) {
 void store(Output& output, std::size_t index, float value) {
   switch (output.type) {
     case Type::f16:
-      return put(output, index, float_to_half(value));
+      return put(output, index, cl_half_from_float(value, CL_HALF_RTE));
     case Type::i8:
       return put(output, index, to_integer<std::int8_t>(value));
     case Type::u8:

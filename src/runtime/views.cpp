@@ -76,6 +76,10 @@ void check_type(const char* name, Type type, std::initializer_list<Type> allowed
   throw Error(concat(name, ": expected type ", choices, ", got ", type));
 }
 
+void check_memory(const char* name, const HostTensor& view) {
+  require(view.data != nullptr || extent(view) == 0, name, ": expected memory, got null");
+}
+
 void check_buffer(const char* name, cl_mem buffer, std::int64_t bytes, cl_context context) {
   if (bytes == 0) return;
   require(buffer != nullptr, name, ": expected a buffer, got null");

@@ -24,6 +24,9 @@ void check_layout(const char* name, const View<Memory>& view);
 
 void check_type(const char* name, Type type, std::initializer_list<Type> allowed);
 
+/// The view has memory, or no elements.
+void check_memory(const char* name, const HostTensor& view);
+
 /// The buffer belongs to `context` and has at least `bytes`.
 void check_buffer(const char* name, cl_mem buffer, std::int64_t bytes, cl_context context);
 

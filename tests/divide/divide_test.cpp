@@ -209,6 +209,9 @@ TEST_CASE("bad arguments of a division are refused", "[divide][quick]") {
   CHECK_THAT(refusal(y, rising), mentions("exponent: expected"));
   CHECK_THAT(refusal(y.slice(0, 0, 2), {}), mentions("broadcasts with x's [2,3], got [2]"));
   CHECK_THAT(refusal({nullptr, Type::i32, {3}}, {}), mentions("y: expected type"));
+  const HostTensor nowhere(nullptr, Type::f32, {3});
+  CHECK_THAT(error_of([&] { reference::divide(nowhere, nowhere); }),
+             mentions("x: expected memory"));
 
   DividePlan plan(device(), x, y);
   const auto run_refusal = [&](const Tensor& divisor, const Tensor& output) {

@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "cldet/reference/gather_nd.hpp"
 #include "gather/run.hpp"
 #include "harness/spy.hpp"
 #include "support/queue.hpp"
@@ -42,6 +43,12 @@ TEST_CASE("bad types and chains are refused when planning", "[gather][quick]") {
   CHECK_THAT(refusal({{PostFunction::quantize, {0, 1, 0, 1, 1}}}), mentions("levels"));
   CHECK_THAT(refusal(std::vector<PostOp>(9)), mentions("post_ops: expected at most 8"));
   CHECK_THAT(refusal({}, std::vector<Tensor>(9, scalar)), mentions("operands: expected at most 8"));
+}
+
+TEST_CASE("the reference refuses a view without memory", "[gather][quick]") {
+  const Array indices(Type::i32, {1}, {0});
+  const HostGatherNdInputs inputs{{nullptr, Type::f32, {3}}, indices.view()};
+  CHECK_THAT(error_of([&] { reference::gather_nd(inputs); }), mentions("data: expected memory"));
 }
 
 TEST_CASE("a gather plan checks each run and serves other shapes", "[gather][quick]") {

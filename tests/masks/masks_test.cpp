@@ -129,7 +129,12 @@ TEST_CASE("masks wait for events on an out-of-order queue", "[masks]") {
 
 TEST_CASE("bad arguments of masks are refused", "[masks]") {
   support::Queue queue(device());
-  const MaskInputs good = upload(queue, MaskScene({2, 4, 8, 8}, 10, 3).inputs());
+  const MaskScene scene({2, 4, 8, 8}, 10, 3);
+  HostMaskInputs no_boxes = scene.inputs();
+  no_boxes.boxes.data = nullptr;
+  CHECK_THAT(error_of([&] { reference::masks(no_boxes); }), mentions("boxes: expected memory"));
+
+  const MaskInputs good = upload(queue, scene.inputs());
   const auto refusal = [](const MaskInputs& inputs, const MaskOptions& options = {}) {
     return error_of([&] { const MaskPlan plan(device(), inputs, options); });
   };

@@ -45,6 +45,11 @@ std::optional<HostTensor> slice_at(const HostGatherNdInputs& inputs, const Gathe
 
 GatherNdResult gather_nd(const HostGatherNdInputs& inputs, const GatherNdOptions& options) {
   const Dims shape = gather::check_arguments(inputs, options);
+  runtime::check_memory("data", inputs.data);
+  runtime::check_memory("indices", inputs.indices);
+  for (std::size_t i = 0; i < inputs.operands.size(); ++i) {
+    runtime::check_memory(gather::operand_name(i), inputs.operands[i]);
+  }
   GatherNdResult result{zeros(options.output_type.value_or(inputs.data.type), shape)};
   if (result.output.bytes.empty()) return result;
 
