@@ -122,7 +122,9 @@ def test_a_failed_write_keeps_earlier_results(cldet, example):
 
 
 def test_a_failed_write_leaves_no_folder(cldet, trio):
-    assert "folder" in cldet.refuses("nms", **trio, out=cldet.out / "deep", plot=cldet.folder)
+    taken = cldet.folder / "taken.svg"
+    taken.mkdir()
+    assert "got a folder" in cldet.refuses("nms", **trio, out=cldet.out / "deep", plot=taken)
 
 
 def test_results_never_replace_inputs(cldet, trio):

@@ -26,7 +26,7 @@ def test_batch_axes_merge_on_request(cldet):
 def test_an_index_out_of_range_fails_unless_filled(cldet):
     flags = {"data": TABLE, "indices": np.array([[-1, -3], [0, 3]])}
     assert "index 3 of tuple 1 is out of range for axis 1" in cldet.refuses("gather-nd", **flags)
-    assert cldet("gather-nd", **flags, fill=True)["output"].tolist() == [13, 0]
+    assert cldet("gather-nd", **flags, out_of_range="zero")["output"].tolist() == [13, 0]
 
 
 def test_negative_indices_can_be_padding(cldet):

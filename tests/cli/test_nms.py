@@ -100,7 +100,7 @@ def test_clipping_and_letterbox(cldet, trio):
 
 def test_batch_layout_and_repeated_count(cldet, trio):
     batch = {"boxes": trio["boxes"].repeat(2, 0), "scores": trio["scores"].repeat(2, 0)}
-    flags = {"batch_layout": "merged", "padding": "minus-one", "rows": "i32", "repeat_count": 3}
+    flags = {"batch_layout": "merged", "padding": "minus-one", "rows": "i32", "repeated_count": 3}
     result = cldet("multiclass-nms", **batch, iou=0.5, **flags)
     assert result["rows"].reshape(6, 3)[:, ::2].tolist() == [
         *[[0, 2], [1, 2], [0, 1], [1, 1]],
@@ -182,6 +182,9 @@ def test_packed_records(cldet, trio):
     result = cldet("packed-nms", **flags, output_format="center")
     assert result["records"].tobytes() == expected.tobytes()
     assert "--coord-start" in cldet.refuses("packed-nms", **{**flags, "coord_start": 18})
+    assert "--score-index" in cldet.refuses("packed-nms", **{**flags, "score_index": 15})
+    assert "--id-index" in cldet.refuses("packed-nms", **{**flags, "id_index": 9})
+    assert "--coord-start" in cldet.refuses("packed-nms", records=records, iou=0.5)
 
 
 @pytest.mark.parametrize("shapes", [((1, 0, 4), (1, 2, 0)), ((0, 3, 4), (0, 2, 3))])

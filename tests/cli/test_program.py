@@ -21,10 +21,12 @@ import pytest
         ({"variances": "1,1,1,1"}, "--anchors"),
         ({"box_quantization": "1,0"}, "i8 or u8"),
         ({"plot": "unused.svg", "plot_image": 1}, "--plot-image"),
+        ({"plot": "unused.png"}, "--plot: expected a name that ends in .svg"),
         ({"boxes": "missing.npy"}, "missing.npy: cannot open"),
         ({"boxes": "."}, "folder"),
         ({"boxes": np.zeros((1, 4, 3))}, "transposed"),
         ({"boxes": np.zeros((1, 3, 5))}, "rotated"),
+        ({"boxes": np.zeros((1, 84, 100))}, "detect"),
         ({"boxes": np.zeros(())}, "[B,N,4]"),
         ({"scores": np.zeros((1, 3, 2))}, "--classes-last"),
         ({"scores": np.zeros((2, 1, 3))}, "[2,1,3]"),
@@ -44,10 +46,10 @@ def test_class_ids_must_fit_int32(cldet, trio, bad):
 def test_missing_arguments(cldet, trio):
     del trio["iou"]
     assert "--iou" in cldet.refuses("nms", **trio)
-    for words in ([], ["mns"]):
+    for words, given in (([], "none"), (["mns", "--iou", "0.5"], "'mns'")):
         done = cldet.run(*words)
         assert done.returncode == 1
-        assert "--help" in done.stderr
+        assert f"expected a subcommand, got {given}; see --help" in done.stderr
 
 
 def test_help(cldet):

@@ -73,9 +73,12 @@ void Flags::run(int argc, const char* const* argv, void (*declare)(Flags&)) {
     app.exit(request);
     return;
   } catch (const CLI::ParseError& error) {
-    throw Error(std::string(error.what()) + "; see --help");
+    if (!app.get_subcommands().empty()) throw Error(std::string(error.what()) + "; see --help");
   }
-  if (app.get_subcommands().empty()) throw Error("expected a subcommand, got none; see --help");
+  if (app.get_subcommands().empty()) {
+    const std::string given = argc > 1 ? "'" + std::string(argv[1]) + "'" : "none";
+    throw Error("expected a subcommand, got " + given + "; see --help");
+  }
 }
 
 Flags Flags::command(const std::string& name, const std::string& help,

@@ -82,7 +82,7 @@ void NmsJob::declare_rest(Flags& flags) {
     count_copies_ = parse_int32(text);
     if (count_copies_ < 1) throw Error("expected at least 1, got " + text);
   };
-  flags.add("--repeat-count", "R", take_copies, "Also write repeated_count.npy, [B,R]");
+  flags.add("--repeated-count", "R", take_copies, "Also write repeated_count.npy, [B,R]");
   plot_.declare(flags);
 }
 
@@ -134,7 +134,7 @@ void NmsJob::add_optional_inputs(HostNmsInputs& inputs) {
 NmsOutputs NmsJob::allocate_outputs(const NmsInputs& inputs, std::int64_t slots) {
   support::Queue& queue = job.queue();
   const std::int64_t images = inputs.scores.shape[0];
-  const std::int64_t box_values = options.box_format == BoxFormat::rotated ? 5 : 4;
+  const std::int64_t values = box_values(options.box_format);
   NmsOutputs outputs;
   outputs.count = queue.allocate(Type::i32, {images, std::max<std::int64_t>(count_copies_, 1)});
   outputs.indices = queue.allocate(Type::i32, {images, slots});
@@ -145,10 +145,10 @@ NmsOutputs NmsJob::allocate_outputs(const NmsInputs& inputs, std::int64_t slots)
     if (output_type_) throw Error("--output-type: expected none, as records keep their type");
     outputs.records =
         queue.allocate(inputs.records->type, {images, slots, inputs.records->shape[2]});
-    outputs.boxes = outputs.records->slice(2, record_box_start, box_values);
+    outputs.boxes = outputs.records->slice(2, record_box_start, values);
   } else {
-    outputs.boxes = queue.allocate(output_type_.value_or(box_type(inputs, options)),
-                                   {images, slots, box_values});
+    outputs.boxes =
+        queue.allocate(output_type_.value_or(box_type(inputs, options)), {images, slots, values});
   }
   if (row_type_) outputs.rows = queue.allocate(*row_type_, {images, slots, 3});
   if (write_batch_count_) outputs.batch_count = queue.allocate(Type::i32, {1});

@@ -11,14 +11,16 @@ namespace cldet::cli {
 namespace {
 
 void check_boxes(const Dims& shape, BoxFormat format) {
-  const std::int64_t values = format == BoxFormat::rotated ? 5 : 4;
+  const std::int64_t values = box_values(format);
   const std::size_t rank = shape.size();
   if (rank >= 2 && rank <= 4 && shape[rank - 1] == values) return;
   std::string cure;
   if (rank >= 2 && shape[rank - 2] == values) {
     cure = "; they look transposed, so save boxes.swapaxes(-1, -2)";
+  } else if (rank >= 2 && shape[rank - 1] == 5 && values == 4) {
+    cure = "; use --box-format rotated if the fifth value is an angle, or packed-nms if a score";
   } else if (rank >= 2 && shape[rank - 1] > values) {
-    cure = "; use --box-format rotated if the fifth value is an angle, or packed-nms for wide rows";
+    cure = "; use packed-nms for rows that also hold scores, or detect for a raw head";
   }
   throw Error("--boxes: expected shape [B,N," + std::to_string(values) + "], got " +
               to_string(shape) + cure);

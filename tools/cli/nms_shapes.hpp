@@ -1,10 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "cldet/nms.hpp"
 
 namespace cldet::cli {
+
+inline std::int64_t box_values(BoxFormat format) {
+  return format == BoxFormat::rotated ? 5 : 4;
+}
 
 /// `view`, repeated for `images` images if it is one axis short of `rank`.
 HostTensor with_batch_axis(const HostTensor& view, std::size_t rank, std::int64_t images = 1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <iomanip>
 #include <limits>
 #include <sstream>
@@ -120,7 +121,9 @@ void draw_legend(std::ostream& svg, std::size_t entries) {
 
 void PlotRequest::declare(Flags& flags) {
   const auto take_path = [this](const std::string& text) {
-    if (text.empty()) throw Error("expected a file name, got none");
+    if (std::filesystem::path(text).extension() != ".svg") {
+      throw Error("expected a name that ends in .svg, got '" + text + "'");
+    }
     path = text;
   };
   const Flag plot = flags.add("--plot", "FILE.svg", take_path, "Draw the boxes of one image");

@@ -48,7 +48,7 @@ void add_divide(Flags& program) {
   flags.add("--y", arguments->y, "The divisor, broadcast with x").required();
   flags.add("--eps", options.eps, "At least 0").required();
   flags.choose<EpsGuard>("--guard", options.guard, {{"max", EpsGuard::max}, {"add", EpsGuard::add}},
-                         "g = max(y, eps), the default, or y + eps");
+                         "g = max(y, eps) (default) or y + eps");
   flags.choose<EpsPolicy>("--eps-policy", options.eps_policy,
                           {{"clamp", EpsPolicy::clamp}, {"exact", EpsPolicy::exact}},
                           "Raise eps to the smallest normal value of y's type (default), or not");
@@ -56,10 +56,10 @@ void add_divide(Flags& program) {
       "--form", options.form,
       {{"plain", DivideForm::plain}, {"sqrt", DivideForm::sqrt}, {"power", DivideForm::power}},
       "x / g (default), x / sqrt(g) or x * g^exponent");
-  flags.add("--exponent", arguments->exponent, "Of --form power: below 0, by default -1");
+  flags.add("--exponent", arguments->exponent, "Of --form power: below 0 (default: -1)");
   flags.add("--saturate", options.saturate, "Give the largest finite value in place of infinity");
   flags.choose<Type>("--output-type", options.output_type, {{"f16", Type::f16}, {"f32", Type::f32}},
-                     "By default, x's type");
+                     "Of the output (default: x's)");
   arguments->job.declare(flags);
 }
 

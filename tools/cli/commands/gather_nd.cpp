@@ -15,7 +15,7 @@ struct Arguments {
   Job job;
   InputFile data, indices;
   std::int64_t batch_dims = 0;
-  bool fill = false;
+  bool allows_out_of_range = false;
   Chain chain;
   GatherNdOptions options;
 };
@@ -59,7 +59,7 @@ std::string first_out_of_range(const Dims& data, const Array& indices,
       break;
     }
   }
-  return message.str() + "; --fill gives zeros for such tuples";
+  return message.str() + "; --out-of-range zero gives zeros for such tuples";
 }
 
 void run(Arguments& arguments) {
@@ -85,7 +85,7 @@ void run(Arguments& arguments) {
   plan.enqueue(queue.get(), inputs, {output, status}, job.timed());
 
   const bool out_of_range = queue.download(status).get(0) != 0;
-  if (out_of_range && !arguments.fill) {
+  if (out_of_range && !arguments.allows_out_of_range) {
     throw Error(first_out_of_range(data.shape(), indices, options));
   }
   Array result = queue.download(output);
@@ -105,12 +105,14 @@ void add_gather_nd(Flags& program) {
                                 [arguments] { run(*arguments); });
   flags.add("--data", arguments->data, "Of any type, with 1 to 8 axes").required();
   flags.add("--indices", arguments->indices, "Integers; the last axis holds a tuple").required();
-  flags.add("--batch-dims", arguments->batch_dims, "Leading axes that the two share, by default 0");
+  flags.add("--batch-dims", arguments->batch_dims, "Leading axes that the two share (default: 0)");
   flags.add("--merge-batch-axes", options.merge_batch_axes, "As OpenVINO's GatherND-5 does");
   flags.choose<NegativeIndex>("--negative-index", options.negative_index,
                               {{"wrap", NegativeIndex::wrap}, {"zero", NegativeIndex::zero}},
                               "Count from the end (default), or give zeros as for padding");
-  flags.add("--fill", arguments->fill, "Give zeros for an index out of range, rather than fail");
+  flags.choose<bool>("--out-of-range", arguments->allows_out_of_range,
+                     {{"fail", false}, {"zero", true}},
+                     "Fail on an index out of range (default), or give zeros");
   flags.add(
       "--post", "STEPS",
       [&chain = arguments->chain](const std::string& text) { chain = parse_chain(text); },
@@ -121,7 +123,7 @@ void add_gather_nd(Flags& program) {
                       {"i8", Type::i8},
                       {"u8", Type::u8},
                       {"i32", Type::i32}},
-                     "By default, the data's type");
+                     "Of the output (default: the data's)");
   arguments->job.declare(flags);
 }
 

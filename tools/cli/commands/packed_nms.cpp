@@ -11,8 +11,8 @@ namespace {
 struct Arguments {
   NmsJob nms;
   InputFile records;
-  std::int64_t coord_start = 2;
-  std::int64_t score_index = 1;
+  std::int64_t coord_start = 0;
+  std::int64_t score_index = 0;
   std::int64_t id_index = -1;
 };
 
@@ -26,18 +26,34 @@ HostTensor columns(const HostTensor& records, const std::string& flag, std::int6
   return records.slice(2, start, count);
 }
 
+/// A column with two meanings would give plausible results that are wrong.
+void check_columns_apart(const Arguments& args, std::int64_t values) {
+  const auto in_box = [&](std::int64_t column) {
+    return column >= args.coord_start && column < args.coord_start + values;
+  };
+  if (in_box(args.score_index)) {
+    throw Error("--score-index: expected a column outside the box, got " +
+                std::to_string(args.score_index));
+  }
+  if (in_box(args.id_index) || args.id_index == args.score_index) {
+    throw Error("--id-index: expected a column outside the box and the score, got " +
+                std::to_string(args.id_index));
+  }
+}
+
 void run(Arguments& args) {
   NmsJob& nms = args.nms;
   const HostTensor records = with_batch_axis(nms.hold(nms.job.read_floats(args.records)), 3);
   if (records.shape.size() != 3) {
     throw Error("--records: expected shape [B,N,W], got " + to_string(records.shape));
   }
-  const std::int64_t box_values = nms.options.box_format == BoxFormat::rotated ? 5 : 4;
-  HostNmsInputs inputs{columns(records, "--coord-start", args.coord_start, box_values),
+  const std::int64_t values = box_values(nms.options.box_format);
+  HostNmsInputs inputs{columns(records, "--coord-start", args.coord_start, values),
                        columns(records, "--score-index", args.score_index, 1).select(2, 0)};
   if (args.id_index != -1) {
     inputs.classes = columns(records, "--id-index", args.id_index, 1).select(2, 0);
   }
+  check_columns_apart(args, values);
   inputs.records = records;
   nms.record_box_start = args.coord_start;
   nms.run(inputs);
@@ -51,8 +67,8 @@ void add_packed_nms(Flags& program) {
                                 [args] { run(*args); });
   declare_like(flags, args->nms.options);
   flags.add("--records", args->records, "[B,N,W]; kept rows go whole to records.npy").required();
-  flags.add("--coord-start", args->coord_start, "The box's first column (default: 2)");
-  flags.add("--score-index", args->score_index, "The score's column (default: 1)");
+  flags.add("--coord-start", args->coord_start, "The box's first column").required();
+  flags.add("--score-index", args->score_index, "The score's column").required();
   flags.add("--id-index", args->id_index, "The class id's column (default: -1, no classes)");
   declare_thresholds(flags, args->nms.options);
   declare_box_formats(flags, args->nms.options);
