@@ -102,7 +102,7 @@ TEST_CASE("each guard and form gives its known value, and NaN for NaN", "[divide
     options.saturate = true;
     CHECK(support::first_difference(check_divide(x.view(), y.view(), options),
                                     {Type::f16, {3}, {at_zero, at_twelve, std::nan("")}}) ==
-          std::string());
+          no_difference);
   };
   check_form(EpsGuard::max, DivideForm::plain, 12, 4);
   check_form(EpsGuard::add, DivideForm::plain, 12, 3);

@@ -83,7 +83,7 @@ TEST_CASE("the reference's functions give their known values", "[gather][quick]"
     INFO("function " << static_cast<int>(step.function));
     const Array got(reference::gather_nd(whole(data), chain({step})).output.view());
     CHECK(support::first_difference(got, {Type::f32, {3}, {results[0], results[1], nan}}, 1e-6) ==
-          std::string());
+          no_difference);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "support/random.hpp"
 
 namespace cldet::test {
+namespace {
 
 using support::Array;
 
@@ -28,6 +29,8 @@ Gathered run_gather(const HostGatherNdInputs& inputs, const GatherNdOptions& opt
   return {queue.download(outputs.output), queue.download(*outputs.status).get(0)};
 }
 
+}  // namespace
+
 Gathered check_gather(const HostGatherNdInputs& inputs, const GatherNdOptions& options,
                       const GatherSetup& setup, double tolerance) {
   INFO("data " << to_string(inputs.data.type) << to_string(inputs.data.shape) << ", indices "
@@ -36,7 +39,7 @@ Gathered check_gather(const HostGatherNdInputs& inputs, const GatherNdOptions& o
   const reference::GatherNdResult result = reference::gather_nd(inputs, options);
   const Array expected(result.output.view());
   Gathered got = run_gather(inputs, options, setup);
-  CHECK(support::first_difference(got.output, expected, tolerance) == std::string());
+  CHECK(support::first_difference(got.output, expected, tolerance) == no_difference);
   if (options.post_ops.empty() && !options.output_type) {
     CHECK(got.output == expected);  // Down to the payloads of NaNs.
   }

@@ -19,11 +19,8 @@ struct GatherSetup {
   std::int64_t step = 1;
 };
 
-/// Runs on the device into dirty buffers, and checks that nothing around them is written.
-Gathered run_gather(const HostGatherNdInputs& inputs, const GatherNdOptions& options = {},
-                    const GatherSetup& setup = {});
-
-/// Also checks output and status against the reference.
+/// Runs on the device into dirty buffers. Checks output and status against the reference, and that
+/// nothing around them is written.
 Gathered check_gather(const HostGatherNdInputs& inputs, const GatherNdOptions& options = {},
                       const GatherSetup& setup = {}, double tolerance = 0);
 

@@ -32,7 +32,7 @@ Array check_masks(const HostMaskInputs& host, const MaskOptions& options = {},
   run.scratch = guarded.scratch(plan.scratch_bytes());
   plan.enqueue(queue.get(), inputs, masks, run);
   Array got = queue.download(masks);
-  CHECK(support::first_difference(got, expected) == std::string());
+  CHECK(support::first_difference(got, expected) == no_difference);
   CHECK(guarded.intact());
   return got;
 }

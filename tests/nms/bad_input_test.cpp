@@ -14,7 +14,8 @@ HostTensor zeros(const Dims& shape, Type type = Type::f32) {
 
 /// Changes a sound problem of 2 images, 3 classes and 10 boxes. The library and the reference must
 /// both refuse it, naming `argument`.
-void check_refused(const std::string& argument, const Change& change) {
+void check_refused(const std::string& argument, const char* description, const Change& change) {
+  INFO(description);
   HostNmsInputs inputs{zeros({2, 10, 4}), zeros({2, 3, 10})};
   NmsOptions options;
   change(inputs, options);
@@ -25,63 +26,60 @@ void check_refused(const std::string& argument, const Change& change) {
   CHECK(error_of([&] { reference::nms(inputs, options); }) == message);
 }
 
-#define REFUSED(argument, ...)                                                     \
-  {                                                                                \
-    INFO(#__VA_ARGS__);                                                            \
-    check_refused(argument, [&]([[maybe_unused]] HostNmsInputs& in,                \
-                                [[maybe_unused]] NmsOptions& o) { __VA_ARGS__; }); \
-  }
+/// The changes are expressions on the inputs `in` and the options `o`.
+#define REFUSED(argument, ...) \
+  check_refused(               \
+      argument, #__VA_ARGS__,  \
+      [&]([[maybe_unused]] HostNmsInputs& in, [[maybe_unused]] NmsOptions& o) { __VA_ARGS__; })
 
 void make_batched(HostNmsInputs& in) {
   in.scores = zeros({2, 10});
   in.classes = zeros({2, 10}, Type::i32);
 }
 
-TEST_CASE("inputs of the wrong shape or type are refused", "[nms][quick]"){
-    REFUSED("boxes", in.boxes = zeros({10, 4})) REFUSED("boxes", in.boxes = zeros({2, 10, 5}))
-        REFUSED("boxes", in.boxes = zeros({2, 10, 2, 4})) REFUSED(
-            "boxes", in.boxes.type = Type::f64) REFUSED("boxes", in.boxes.strides[1] = -4)
-            REFUSED("boxes", in.boxes.strides = {4, 1}) REFUSED("boxes", in.boxes.data = nullptr)
-                REFUSED("boxes", o.box_format = BoxFormat::rotated) REFUSED(
-                    "scores", in.scores = zeros({2, 10, 3})) REFUSED("scores",
-                                                                     in.scores = zeros({1, 3, 10}))
-                    REFUSED("scores", in.scores = zeros({10})) REFUSED(
-                        "scores", in.scores.type = Type::i32) REFUSED("scores",
-                                                                      in.scores.offset = -1)
-                        REFUSED("classes", in.classes = zeros({2, 10}, Type::i32)) REFUSED(
-                            "classes", make_batched(in), in.classes = zeros({2, 9}, Type::i32))
-                            REFUSED("classes", make_batched(in), in.classes->type = Type::f64)
-                                REFUSED("valid_boxes", in.valid_boxes = zeros({3}, Type::i32))
-                                    REFUSED("valid_boxes", in.valid_boxes = zeros({2}))
-                                        REFUSED("class_thresholds",
-                                                in.class_thresholds = zeros({2}))
-                                            REFUSED("objectness", in.objectness = zeros({2, 9}))
-                                                REFUSED("objectness",
-                                                        in.objectness = zeros({2, 10}, Type::f16))
-                                                    REFUSED("anchors", in.anchors = zeros({9, 4}))
-                                                        REFUSED("image_sizes",
-                                                                in.image_sizes = zeros({2, 3}))
-                                                            REFUSED("letterbox",
-                                                                    in.letterbox = zeros({2, 4}))
-                                                                REFUSED("records",
-                                                                        in.records = zeros({2, 9,
-                                                                                            6}))}
+TEST_CASE("inputs of the wrong shape or type are refused", "[nms][quick]") {
+  REFUSED("boxes", in.boxes = zeros({10, 4}));
+  REFUSED("boxes", in.boxes = zeros({2, 10, 5}));
+  REFUSED("boxes", in.boxes = zeros({2, 10, 2, 4}));
+  REFUSED("boxes", in.boxes.type = Type::f64);
+  REFUSED("boxes", in.boxes.strides[1] = -4);
+  REFUSED("boxes", in.boxes.strides = {4, 1});
+  REFUSED("boxes", in.boxes.data = nullptr);
+  REFUSED("boxes", o.box_format = BoxFormat::rotated);
+  REFUSED("scores", in.scores = zeros({2, 10, 3}));
+  REFUSED("scores", in.scores = zeros({1, 3, 10}));
+  REFUSED("scores", in.scores = zeros({10}));
+  REFUSED("scores", in.scores.type = Type::i32);
+  REFUSED("scores", in.scores.offset = -1);
+  REFUSED("classes", in.classes = zeros({2, 10}, Type::i32));
+  REFUSED("classes", make_batched(in), in.classes = zeros({2, 9}, Type::i32));
+  REFUSED("classes", make_batched(in), in.classes->type = Type::f64);
+  REFUSED("valid_boxes", in.valid_boxes = zeros({3}, Type::i32));
+  REFUSED("valid_boxes", in.valid_boxes = zeros({2}));
+  REFUSED("class_thresholds", in.class_thresholds = zeros({2}));
+  REFUSED("objectness", in.objectness = zeros({2, 9}));
+  REFUSED("objectness", in.objectness = zeros({2, 10}, Type::f16));
+  REFUSED("anchors", in.anchors = zeros({9, 4}));
+  REFUSED("image_sizes", in.image_sizes = zeros({2, 3}));
+  REFUSED("letterbox", in.letterbox = zeros({2, 4}));
+  REFUSED("records", in.records = zeros({2, 9, 6}));
+}
 
 TEST_CASE("options out of range are refused", "[nms][quick]") {
   for (const double outside : {nan, -.01, 1.01, inf}) {
-    REFUSED("iou_threshold", o.iou_threshold = outside)
-    REFUSED("eta", o.eta = outside)
+    REFUSED("iou_threshold", o.iou_threshold = outside);
+    REFUSED("eta", o.eta = outside);
   }
   for (const double sigma : {nan, 0.0, -1.0}) {
-    REFUSED("soft_sigma", o.soft_sigma = sigma)
-    REFUSED("matrix_sigma", o.matrix_sigma = sigma)
+    REFUSED("soft_sigma", o.soft_sigma = sigma);
+    REFUSED("matrix_sigma", o.matrix_sigma = sigma);
   }
-  REFUSED("score_threshold", o.score_threshold = nan)
-  REFUSED("decayed_threshold", o.method = NmsMethod::soft_linear, o.decayed_threshold = nan)
-  REFUSED("max_total", o.max_total = -1)
-  REFUSED("max_per_class", o.max_per_class = -1)
-  REFUSED("max_candidates", o.max_candidates = -1)
-  REFUSED("max_candidates_per_class", o.max_candidates_per_class = -1)
+  REFUSED("score_threshold", o.score_threshold = nan);
+  REFUSED("decayed_threshold", o.method = NmsMethod::soft_linear, o.decayed_threshold = nan);
+  REFUSED("max_total", o.max_total = -1);
+  REFUSED("max_per_class", o.max_per_class = -1);
+  REFUSED("max_candidates", o.max_candidates = -1);
+  REFUSED("max_candidates_per_class", o.max_candidates_per_class = -1);
 }
 
 TEST_CASE("options that do not go together are refused", "[nms][quick]") {
@@ -89,35 +87,37 @@ TEST_CASE("options that do not go together are refused", "[nms][quick]") {
     in.boxes = zeros({2, 10, 5});
     o.box_format = BoxFormat::rotated;
   };
-  REFUSED("max_candidates", o.max_candidates = o.max_candidates_per_class = 5)
-  REFUSED("max_candidates_per_class", make_batched(in), o.max_candidates_per_class = 5)
+  REFUSED("max_candidates", o.max_candidates = o.max_candidates_per_class = 5);
+  REFUSED("max_candidates_per_class", make_batched(in), o.max_candidates_per_class = 5);
   REFUSED("max_candidates_per_class", o.class_mode = ClassMode::agnostic,
-          o.max_candidates_per_class = 5)
-  REFUSED("max_candidates", o.max_candidates = 5, o.eta = .9)
-  REFUSED("max_candidates", o.max_candidates = 5, o.method = NmsMethod::matrix_linear)
-  REFUSED("max_per_class", make_batched(in), o.max_per_class = 5, o.method = NmsMethod::soft_linear)
-  REFUSED("eta", o.eta = .9, o.method = NmsMethod::soft_linear)
-  REFUSED("class", make_batched(in), in.class_thresholds = zeros({1}))
-  REFUSED("rotated", rotate(in, o), o.plus_one = true)
-  REFUSED("rotated", rotate(in, o), o.class_mode = ClassMode::offset)
-  REFUSED("rotated", rotate(in, o), o.output_format = BoxFormat::corner)
-  REFUSED("rotated", rotate(in, o), in.letterbox = zeros({2, 6}))
-  REFUSED("rotated", o.output_format = BoxFormat::rotated)
+          o.max_candidates_per_class = 5);
+  REFUSED("max_candidates", o.max_candidates = 5, o.eta = .9);
+  REFUSED("max_candidates", o.max_candidates = 5, o.method = NmsMethod::matrix_linear);
+  REFUSED("max_per_class", make_batched(in), o.max_per_class = 5,
+          o.method = NmsMethod::soft_linear);
+  REFUSED("eta", o.eta = .9, o.method = NmsMethod::soft_linear);
+  REFUSED("class", make_batched(in), in.class_thresholds = zeros({1}));
+  REFUSED("rotated", rotate(in, o), o.plus_one = true);
+  REFUSED("rotated", rotate(in, o), o.class_mode = ClassMode::offset);
+  REFUSED("rotated", rotate(in, o), o.output_format = BoxFormat::corner);
+  REFUSED("rotated", rotate(in, o), in.letterbox = zeros({2, 6}));
+  REFUSED("rotated", o.output_format = BoxFormat::rotated);
 }
 
 TEST_CASE("sizes past the limits are refused at once", "[nms][quick]") {
-  const auto [images, classes, boxes] =
-      GENERATE(table<std::int64_t, std::int64_t, std::int64_t>({{1, 1, (1 << 26) + 1},
-                                                                {1, 65536, 1},
-                                                                {65536, 1, 1},
-                                                                {1, 1025, (1 << 20) + 1},
-                                                                {65535, 1, 40000},
-                                                                {1, 1, no_limit}}));
+  using Size = std::int64_t;
+  const auto [images, classes, boxes, limit] = GENERATE(table<Size, Size, Size, std::string>({
+      {1, 1, (1 << 26) + 1, "boxes: expected at most 67108864"},
+      {1, 1, no_limit, "boxes: expected at most 67108864"},
+      {1, 65536, 1, "at most 65535 images"},
+      {65536, 1, 1, "at most 65535 images"},
+      {1, 1025, (1 << 20) + 1, "at most 2^31 an image"},
+      {65535, 1, 40000, "slots in all"},
+  }));
   CAPTURE(images, classes, boxes);
   const NmsInputs repeated{{nullptr, Type::f32, {images, boxes, 4}, {0, 0, 1}},
                            {nullptr, Type::f32, {images, classes, boxes}, {0, 0, 0}}};
-  CHECK_THAT(error_of([&] { NmsPlan(device(), repeated, {}, Scratch::caller); }),
-             mentions("expected"));
+  CHECK_THAT(error_of([&] { NmsPlan(device(), repeated, {}, Scratch::caller); }), mentions(limit));
 }
 
 TEST_CASE("a run that does not fit its plan is refused, and the plan stays usable", "[nms]") {
@@ -143,8 +143,8 @@ TEST_CASE("a run that does not fit its plan is refused, and the plan stays usabl
     out = sound_outputs;
     how = {{}, nullptr, scratch};
   };
-  in = {tensor({1, 5, 4}), tensor({1, 2, 5})}, refused("5");
-  in = {tensor({2, 4, 4}), tensor({2, 2, 4})}, refused("2");
+  in = {tensor({1, 5, 4}), tensor({1, 2, 5})}, refused("at most 1 images and 4 boxes");
+  in = {tensor({2, 4, 4}), tensor({2, 2, 4})}, refused("at most 1 images and 4 boxes");
   in.scores = tensor({1, 3, 4}), refused("scores");
   in.scores.type = Type::f16, refused("scores");
   in.scores.offset = 1, refused("scores: expected a buffer of at least 36 bytes, got 32");

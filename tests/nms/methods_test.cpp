@@ -53,9 +53,9 @@ TEST_CASE("linear Matrix NMS discounts a box that is itself overlapped", "[nms]"
 
 TEST_CASE("Gaussian Matrix NMS multiplies by sigma", "[nms]") {
   Problem problem = nested(NmsMethod::matrix_gaussian);
-  problem.options.matrix_sigma = 2;
+  problem.options.matrix_sigma = 3;
   problem.options.max_total = 3;
-  CHECK_THAT(kept_scores(problem), close_to({.9, .6, .7 * std::exp(-2 * .16)}));
+  CHECK_THAT(kept_scores(problem), close_to({.9, .6, .7 * std::exp(-3 * .16)}));
 }
 
 TEST_CASE("scores decay within a class only", "[nms]") {

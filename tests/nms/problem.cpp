@@ -76,20 +76,7 @@ NmsOutputs guarded_outputs(Guarded& guarded, const NmsInputs& inputs, std::int64
   const auto output = [&](Type type, const Dims& shape) {
     return guarded.output(type, shape, offset, step);
   };
-  const auto type_for = [](const Tensor& in) { return in.type == Type::f16 ? in.type : Type::f32; };
-  const std::int64_t images = inputs.boxes.shape[0];
-  const std::int64_t values = inputs.boxes.shape[inputs.boxes.shape.size() - 1];
-  NmsOutputs outputs{output(Type::i32, {images}),
-                     output(Type::i32, {images, slots}),
-                     output(Type::i32, {images, slots}),
-                     output(type_for(inputs.scores), {images, slots}),
-                     output(type_for(inputs.boxes), {images, slots, values}),
-                     output(Type::i64, {images, slots, 3}),
-                     output(Type::i32, {1})};
-  if (const auto& records = inputs.records) {
-    outputs.records = output(records->type, {images, slots, records->shape[2]});
-  }
-  return outputs;
+  return support::allocate_outputs(output, inputs, slots);
 }
 
 support::NmsArrays run_checked(const Device& on, NmsPlan& plan, const Problem& problem,

@@ -146,13 +146,4 @@ Array Array::as(Type type) const {
   return result;
 }
 
-Array Array::reshaped(const Dims& shape) const {
-  if (element_count(shape) != size()) {
-    throw Error("shape: expected the size of " + to_string(shape_) + ", got " + to_string(shape));
-  }
-  Array result = *this;
-  result.shape_ = shape;
-  return result;
-}
-
 }  // namespace cldet::support

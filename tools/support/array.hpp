@@ -71,9 +71,6 @@ class Array {
   /// A copy in another type, converted as by `set`.
   [[nodiscard]] Array as(Type type) const;
 
-  /// A copy in another shape of the same size.
-  [[nodiscard]] Array reshaped(const Dims& shape) const;
-
   /// The same type, shape and bits.
   bool operator==(const Array& other) const {
     return type_ == other.type_ && shape_ == other.shape_ && bytes_ == other.bytes_;

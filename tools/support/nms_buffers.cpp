@@ -51,18 +51,24 @@ NmsInputs upload(Queue& queue, const HostNmsInputs& host) {
 }
 
 NmsOutputs allocate_outputs(Queue& queue, const NmsInputs& inputs, std::int64_t slots) {
+  const auto allocate = [&](Type type, const Dims& shape) { return queue.allocate(type, shape); };
+  return allocate_outputs(allocate, inputs, slots);
+}
+
+NmsOutputs allocate_outputs(const std::function<Tensor(Type, const Dims&)>& allocate,
+                            const NmsInputs& inputs, std::int64_t slots) {
   const std::int64_t images = inputs.scores.shape[0];
   const std::int64_t box_values = inputs.boxes.shape[inputs.boxes.shape.size() - 1];
   NmsOutputs outputs;
-  outputs.count = queue.allocate(Type::i32, {images});
-  outputs.indices = queue.allocate(Type::i32, {images, slots});
-  outputs.classes = queue.allocate(Type::i32, {images, slots});
-  outputs.scores = queue.allocate(output_type(inputs.scores), {images, slots});
-  outputs.boxes = queue.allocate(output_type(inputs.boxes), {images, slots, box_values});
-  outputs.rows = queue.allocate(Type::i64, {images, slots, 3});
-  outputs.batch_count = queue.allocate(Type::i32, {1});
+  outputs.count = allocate(Type::i32, {images});
+  outputs.indices = allocate(Type::i32, {images, slots});
+  outputs.classes = allocate(Type::i32, {images, slots});
+  outputs.scores = allocate(output_type(inputs.scores), {images, slots});
+  outputs.boxes = allocate(output_type(inputs.boxes), {images, slots, box_values});
+  outputs.rows = allocate(Type::i64, {images, slots, 3});
+  outputs.batch_count = allocate(Type::i32, {1});
   if (const auto& records = inputs.records) {
-    outputs.records = queue.allocate(records->type, {images, slots, records->shape[2]});
+    outputs.records = allocate(records->type, {images, slots, records->shape[2]});
   }
   return outputs;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "cldet/nms.hpp"
@@ -14,6 +15,10 @@ NmsInputs upload(Queue& queue, const HostNmsInputs& host);
 /// Every output for `slots` slots an image, `records` if the inputs have them. Rows are i64.
 /// Scores and boxes are f16 where the input's are, else f32.
 NmsOutputs allocate_outputs(Queue& queue, const NmsInputs& inputs, std::int64_t slots);
+
+/// The same, in tensors that `allocate` makes.
+NmsOutputs allocate_outputs(const std::function<Tensor(Type, const Dims&)>& allocate,
+                            const NmsInputs& inputs, std::int64_t slots);
 
 /// `NmsOutputs` on the host.
 struct NmsArrays {

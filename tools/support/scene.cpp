@@ -9,6 +9,9 @@
 namespace cldet::support {
 namespace {
 
+/// Rotated objects turn by up to this many radians either way.
+constexpr double max_angle = 0.26;
+
 struct Object {
   double x, y, width, height, angle;
   std::int64_t class_id;
@@ -19,7 +22,7 @@ Object random_object(Random& random, const SceneOptions& options) {
           random.uniform(0, options.extent),
           random.uniform(16, 160),
           random.uniform(16, 160),
-          random.uniform(-options.max_angle, options.max_angle),
+          random.uniform(-max_angle, max_angle),
           random.below(std::max<std::int64_t>(options.classes, 1))};
 }
 

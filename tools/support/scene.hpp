@@ -24,9 +24,6 @@ struct SceneOptions {
 
   /// The side of the image. Objects measure 16 to 160.
   double extent = 640;
-
-  /// Rotated objects turn by up to this many radians either way.
-  double max_angle = 0.26;
 };
 
 /// What a detector might give: boxes in clusters, scoring higher the closer they fit their object.
