@@ -23,7 +23,7 @@ Run prepare(support::Queue& queue) {
   return {[=](cl_command_queue target, const EnqueueOptions& options) {
             plan->enqueue(target, inputs, masks, options);
           },
-          {{"scratch", static_cast<double>(plan->scratch_bytes())}}};
+          {{"scratch_bytes", static_cast<double>(plan->scratch_bytes())}}};
 }
 
 const Suite suite([] { add("masks", prepare); });
