@@ -48,9 +48,6 @@ INLINE float4 box_reach(float4 box, float pad, float t) {
   return (float4)(box.xy + inset, box.zw - inset);
 }
 
-// The top bit is set if `other` falls short of the reach. Subtractions run at twice the rate of
-// comparisons on many GPUs.
-INLINE uint shortfall(float4 reach, float4 other) {
-  const uint4 gaps = as_uint4((float4)(other.zw - reach.xy, reach.zw - other.xy));
-  return gaps.x | gaps.y | gaps.z | gaps.w;
+INLINE bool reaches(float4 reach, float4 other) {
+  return (other.z >= reach.x) & (other.w >= reach.y) & (other.x <= reach.z) & (other.y <= reach.w);
 }

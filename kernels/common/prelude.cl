@@ -18,7 +18,8 @@
 #define OUTLINED INLINE
 #endif
 
-#define ITEM ((uint)get_local_id(0))
+// The remainder changes nothing, but tells the compiler which loops run at most once.
+#define ITEM ((uint)get_local_id(0) % GROUP_SIZE)
 
 // Shares [0, count) among the items of a group. Such loops are short, and unrolling would only make
 // more code to fetch.
@@ -29,9 +30,24 @@ INLINE uint ceil_div(uint a, uint b) {
   return (a + b - 1) / b;
 }
 
+// As sub_sat, which NVIDIA computes in 64 bits.
+INLINE uint excess(uint a, uint b) {
+  return max(a, b) - b;
+}
+
+// Clears the highest bit that is set, and returns its position.
+INLINE uint take_bit(uint* word) {
+  const uint position = 31 - clz(*word);
+  *word ^= 1u << position;
+  return position;
+}
+
 // Runs over the positions of the bits that are set in a word when the loop starts, highest first.
 #define FOR_EACH_BIT(i, word) \
-  for (uint i##_left = (word), i; i = 31 - clz(i##_left), i##_left != 0; i##_left ^= 1u << i)
+  for (uint i##_left = (word), i; i##_left != 0 && (i = take_bit(&i##_left), true);)
+
+// The entries of a lower triangle with its diagonal.
+#define TRIANGLE(side) ((side) * ((side) + 1) / 2)
 
 // In a word for the 32 positions from `first` on, the bits of those before `position`.
 INLINE uint bits_before(uint position, uint first) {

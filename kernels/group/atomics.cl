@@ -16,9 +16,15 @@
 #endif
 
 GROUP_ATOMIC(add, old + value)
-GROUP_ATOMIC(or, old | value)
+GROUP_ATOMIC(xor, old ^ value)
 GROUP_ATOMIC(min, min(old, value))
-GROUP_ATOMIC(max, max(old, value))
+
+INLINE void local_min4(__local uint* at, uint4 values) {
+  local_min(&at[0], values.x);
+  local_min(&at[1], values.y);
+  local_min(&at[2], values.z);
+  local_min(&at[3], values.w);
+}
 
 INLINE void sync_local(void) {
   if (GROUP_SIZE > 1) barrier(CLK_LOCAL_MEM_FENCE);

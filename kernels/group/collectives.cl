@@ -4,16 +4,24 @@
 
 #define USE_WARPS (INLINE_PTX && GROUP_SIZE >= 32)
 
-// Sets bit ITEM of `words` if `flag`. A barrier must follow before they are read.
-INLINE void set_flags(__local uint* words, bool flag) {
+// Flags are a bit for each item.
+#define FLAG_WORDS ((GROUP_SIZE + 31) / 32)
+
+INLINE bool is_flagged(__local const uint* words, uint i) {
+  return words[i / 32] >> i % 32 & 1;
+}
+
+// Changes flag `first + ITEM`, which was `before`. `first` is a multiple of the group size.
+// A barrier must follow before they are read.
+INLINE void update_flags(__local uint* words, uint first, bool flag, bool before) {
 #if USE_WARPS
   uint bits;
   asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
                : "=r"(bits)
                : "r"((uint)flag));
-  if (ITEM % 32 == 0 && bits != 0) words[ITEM / 32] |= bits;
+  if (ITEM % 32 == 0) words[(first + ITEM) / 32] = bits;
 #else
-  if (flag) local_or(&words[ITEM / 32], 1u << ITEM % 32);
+  if (flag != before) local_xor(&words[(first + ITEM) / 32], 1u << (first + ITEM) % 32);
 #endif
 }
 
@@ -21,9 +29,11 @@ INLINE void set_flags(__local uint* words, bool flag) {
 INLINE uint warp_inclusive_sum(uint value) {
 #pragma unroll
   for (uint step = 1; step < 32; step *= 2) {
-    uint below;
-    asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;" : "=r"(below) : "r"(value), "r"(step));
-    if (ITEM % 32 >= step) value += below;
+    asm volatile(
+        "{ .reg .pred p; .reg .u32 below; shfl.sync.up.b32 below|p, %0, %1, 0, -1;"
+        "  @p add.u32 %0, %0, below; }"
+        : "+r"(value)
+        : "r"(step));
   }
   return value;
 }
@@ -35,8 +45,25 @@ INLINE uint from_lane(uint value, uint lane) {
 }
 #endif
 
+// The flags that are set before this item's, and in all.
+INLINE uint2 count_flags(__local const uint* words) {
+  const uint from_own = popcount(words[ITEM / 32] >> ITEM % 32);
+#if USE_WARPS
+  const uint sums = warp_inclusive_sum(ITEM % 32 < FLAG_WORDS ? popcount(words[ITEM % 32]) : 0);
+  return (uint2)(from_lane(sums, ITEM / 32) - from_own, from_lane(sums, 31));
+#else
+  uint2 sums = (uint2)(-from_own, 0);
+  for (uint i = 0; i < FLAG_WORDS; ++i) {
+    sums += (uint2)(i <= ITEM / 32 ? popcount(words[i]) : 0, popcount(words[i]));
+  }
+  return sums;
+#endif
+}
+
+#define SCAN_WORDS (USE_WARPS ? 32 : GROUP_SIZE)
+
 // The sum of the values of the items before this one, and that of all. It includes a barrier.
-// `work` has GROUP_SIZE entries, and another barrier must come before its next use.
+// `work` has SCAN_WORDS entries, and another barrier must come before its next use.
 INLINE uint2 prefix_sum(uint value, __local uint* work) {
 #if USE_WARPS
   const uint in_warp = warp_inclusive_sum(value);

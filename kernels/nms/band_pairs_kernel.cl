@@ -1,21 +1,40 @@
-// Needs BLOCK: the group size of settle_band.
 #include "nms/band.cl"
 
 #define TILE BAND_COLUMNS
 #include "nms/tile.cl"
 
-INLINE void list_rivals(const Band* band, uint row, uint word, uint bits) {
-  const bool is_own = word * 32 / BLOCK == row / BLOCK;
-  const uint status = atomic_add(&band->status[row], is_own ? STATUS_OWN : STATUS_EARLIER);
-  const uint entry = is_own ? own_words(status) : BLOCK / 32 + earlier_words(status);
-  rivals_of_row(band, row, BLOCK)[entry * BLOCK] =
-      (uint2)(is_own ? word % (BLOCK / 32) : word, bits);
+// Takes the columns from `first` on into the tile, and returns the frame of its screen.
+INLINE Frame load_columns(const Band* band, __local Tile* columns, __local uint* extent, uint first,
+                          uint count) {
+  FOR_EACH_IN_GROUP(i, 4) extent[i] = UINT_MAX;
+  sync_local();
+  FOR_EACH_IN_GROUP(i, count) {
+    const Box column = box_at(band->rows, first + i);
+    if (!is_empty(column)) local_min4(extent, extent_of(column));
+  }
+  sync_local();
+  const Frame frame = make_frame(vload4(0, extent));
+  fill_tile(columns, frame, band->rows, first, count);
+  return frame;
+}
+
+INLINE void list_rivals(const Segment* s, const Band* band, __local const Tile* columns, uint first,
+                        uint row, Visitor visitor) {
+#pragma unroll 1
+  for (uint word = 0; word < TILE_WORDS && first + 32 * word < row; ++word) {
+    const uint near = near_in_tile(columns, visitor, word) & bits_before(row, first + 32 * word);
+    const uint rivals = suppressors_among(s, columns, visitor, word, near);
+    if (rivals == 0) continue;
+    const uint entry = atomic_inc(&band->status[row]) & ~STATUS_COVERED;
+    *rival_word(band, row, entry) = (uint2)(first / 32 + word, rivals);
+  }
 }
 
 // A group has a row for each item, and a task: one of the BAND_PARTS parts of the search among the
 // kept boxes or, after those, a tile of columns. Groups along dimension 0: rows, then tasks.
 KERNEL void test_band(JOB_ARGUMENTS, uint first) {
   __local Tile columns;
+  __local uint extent[4];
   const uint row_groups = ceil_div(params.band_rows, GROUP_SIZE);
   const uint first_row = (uint)get_group_id(0) % row_groups * GROUP_SIZE;
   const uint task = (uint)get_group_id(0) / row_groups;
@@ -23,31 +42,27 @@ KERNEL void test_band(JOB_ARGUMENTS, uint first) {
 
   const Job job = JOB_FROM_ARGUMENTS;
   const Segment s = open_segment(&job);
-  const Band band = open_band(&s, first, BLOCK);
+  __global uint* own_state = state_of(&job, s.number);
+  const Band band = open_band(&s, first, own_state[STATE_KEPT]);
   const uint row = first_row + ITEM;
+  if (row == 0 && task == BAND_PARTS) own_state[STATE_KEPT_BEFORE] = band.kept.count;
   const uint end = first_row < band.count ? min(first_row + GROUP_SIZE, band.count) : 0;
   const uint first_column = task < BAND_PARTS ? end : (task - BAND_PARTS) * TILE;
-  const uint column_count = min(sub_sat(end, first_column), (uint)TILE);
 
-  const bool has_work = row < end && (task < BAND_PARTS || first_column < row);
   Box box = no_box();
-  if (has_work) box = box_at(band.rows, row);
-  FOR_EACH_IN_GROUP(i, column_count) put_in_tile(&columns, i, box_at(band.rows, first_column + i));
-  sync_local();
-  if (!has_work) return;
+  if (row < end && (task < BAND_PARTS || first_column < row)) box = box_at(band.rows, row);
+  const Frame frame = load_columns(&band, &columns, extent, first_column,
+                                   min(excess(end, first_column), (uint)TILE));
+  if (is_empty(box)) return;
 
-  const Probe probe = make_probe(&s, box, strict_threshold(&params, params.iou_threshold));
-  if (task < BAND_PARTS) {
-    const uint4 used_levels = vload4(0, state_of(&job, s.number) + STATE_LEVELS);
-    if (is_covered(&s, &band.kept, used_levels, &probe, task, BAND_PARTS)) {
-      atomic_or(&band.status[row], STATUS_COVERED);
-    }
+  const float threshold = strict_threshold(&params, params.iou_threshold);
+  if (task >= BAND_PARTS) {
+    const Visitor visitor = {box, query_bins(&s, frame, box, threshold), threshold};
+    list_rivals(&s, &band, &columns, first_column, row, visitor);
     return;
   }
-#pragma unroll 1
-  for (uint at = 0; at < column_count && first_column + at < row; at += 32) {
-    const uint bits = suppressors_in_tile(&s, &probe, &columns, at, column_count,
-                                          bits_before(row, first_column + at));
-    if (bits != 0) list_rivals(&band, row, (first_column + at) / 32, bits);
+  const Probe probe = make_probe(&s, box, threshold);
+  if (is_covered(&s, &band.kept, vload4(0, own_state + STATE_LEVELS), &probe, task, BAND_PARTS)) {
+    atomic_or(&band.status[row], STATUS_COVERED);
   }
 }

@@ -56,10 +56,7 @@ INLINE void insert_box(const Segment* s, Grid grid, __local uint* used_levels, u
   const uint2 levels = levels_of(box_sides(box.bounds, s->job->p->pad));
   const uint bucket = bucket_of(grid, box.label, levels, cell_of(box.bounds.xy, levels));
   grid.links[i] = atomic_xchg(&grid.heads[bucket], i);
-  local_min(&used_levels[0], levels.x);
-  local_min(&used_levels[1], levels.y);
-  local_min(&used_levels[2], ~levels.x);
-  local_min(&used_levels[3], ~levels.y);
+  local_min4(used_levels, (uint4)(levels, ~levels));
 }
 
 // Whether a box of these levels can have the IoU `share` with one of these sides.
@@ -104,7 +101,8 @@ INLINE GridAnswer search_grid(const Segment* s, Grid grid, uint4 used_levels, Bo
         while (i != END_OF_CELL) {
           const uint next = grid.links[i];
           const Box other = box_at(kept, i);
-          if (is_near(probe, other) && suppresses(s, probe, other)) return GRID_COVERED;
+          if (is_near(probe, other) && suppresses(s, other, probe->box, probe->threshold))
+            return GRID_COVERED;
           i = next;
         }
       }

@@ -36,8 +36,8 @@ INLINE void count_kept(const Params* p, Kept* kept, uint added) {
 
 // Whether a kept box suppresses the probe. `parts` items may share the search; then it does if any
 // of them says so.
-INLINE bool is_covered(const Segment* s, const Kept* kept, uint4 used_levels, const Probe* probe,
-                       uint part, uint parts) {
+OUTLINED bool is_covered(const Segment* s, const Kept* kept, uint4 used_levels, const Probe* probe,
+                         uint part, uint parts) {
   if (is_empty(probe->box)) return false;
   // Testing all of a short list is quicker than the grid.
   if (GRID && kept->count > (parts == 1 ? 256 : 32 * parts)) {
@@ -50,7 +50,7 @@ INLINE bool is_covered(const Segment* s, const Kept* kept, uint4 used_levels, co
   }
   for (uint first = 32 * part; first < kept->count; first += 32 * parts) {
     FOR_EACH_BIT(i, near_bits(probe, kept->boxes, first, kept->count)) {
-      if (suppresses(s, probe, box_at(kept->boxes, first + i))) return true;
+      if (suppresses(s, box_at(kept->boxes, first + i), probe->box, probe->threshold)) return true;
     }
   }
   return false;
@@ -65,12 +65,7 @@ OUTLINED uint kept_of_class(const Segment* s, const Kept* kept, int class_id) {
   return count;
 }
 
-OUTLINED bool can_be_kept(const Segment* s, const Kept* kept, uint4 used_levels,
-                          const Probe* probe) {
+INLINE bool is_class_full(const Segment* s, const Kept* kept, Box box) {
   const uint quota = s->job->p->class_quota;
-  if (quota != 0 &&
-      kept_of_class(s, kept, class_of(s->job, s->image, (uint)probe->box.key)) >= quota) {
-    return false;
-  }
-  return !is_covered(s, kept, used_levels, probe, 0, 1);
+  return quota != 0 && kept_of_class(s, kept, class_of(s->job, s->image, (uint)box.key)) >= quota;
 }

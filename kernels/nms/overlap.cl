@@ -139,62 +139,47 @@ INLINE Probe make_probe(const Segment* s, Box box, float threshold) {
 
 // IoU >= t is IoU > the float below t.
 INLINE float strict_threshold(const Params* p, float threshold) {
-  return p->iou_at_least ? as_float(sub_sat(as_uint(threshold), 1u)) : threshold;
+  return as_float(excess(as_uint(threshold), p->iou_at_least));
 }
 
-// The top bit is set if a box cannot matter to the probe.
-INLINE uint distance_sign(const Probe* probe, float4 bounds, int label) {
-  return shortfall(probe->reach, bounds) | (0u - (uint)(label ^ probe->box.label));
-}
-
+// Whether a box may matter to the probe.
 INLINE bool is_near(const Probe* probe, Box other) {
-  return distance_sign(probe, other.bounds, other.label) >> 31 == 0;
+  return reaches(probe->reach, other.bounds) & (other.label == probe->box.label);
 }
 
-// For a box that `is_near`.
-OUTLINED bool suppresses(const Segment* s, const Probe* probe, Box other) {
+// Neither box is empty.
+OUTLINED bool suppresses(const Segment* s, Box better, Box box, float threshold) {
   const Params* p = s->job->p;
-  const bool same_label = other.label == probe->box.label;
+  const bool same_label = better.label == box.label;
   if ((ROTATED || AREA_FROM_SIZE) && p->overlap == OVERLAP_ALWAYS) return same_label;
-  const float2 overlap = measure_overlap(s, probe->box, other);
+  if (ROTATED && !(same_label && reaches(box.bounds, better.bounds))) return false;
+  const float2 overlap = measure_overlap(s, box, better);
   if (AREA_FROM_SIZE && !has_overlap(overlap)) return false;  // Its union may be negative.
-  const float product = probe->threshold * overlap.y;
+  const float product = threshold * overlap.y;
   if (product_decides(overlap.x, product) || p->iou_as_product)
     return same_label & (overlap.x > product);
-  return same_label && has_overlap(overlap) &&
-         quotient_exceeds(overlap.x, overlap.y, probe->threshold);
+  return same_label && has_overlap(overlap) && quotient_exceeds(overlap.x, overlap.y, threshold);
 }
 
-// Shifts in a bit for each of four boxes, last box first, that is set if it is not near.
-INLINE uint push_far_bits(uint far, const Probe* probe, float16 bounds, int4 labels) {
-  far = far << 1 | distance_sign(probe, bounds.scdef, labels.w) >> 31;
-  far = far << 1 | distance_sign(probe, bounds.s89ab, labels.z) >> 31;
-  far = far << 1 | distance_sign(probe, bounds.s4567, labels.y) >> 31;
-  return far << 1 | distance_sign(probe, bounds.s0123, labels.x) >> 31;
-}
-
-// Defines a function that gives a bit for each near box among the first `count`, up to 32, of
-// 16-byte-aligned arrays. This is the inner loop of all pair tests: it has no branch, and leaves
-// the costly test to the few bits that it sets.
-#define DEFINE_NEAR_BITS(name, space)                                                       \
-  INLINE uint name(const Probe* probe, space const float4* bounds, space const int* labels, \
-                   uint count) {                                                            \
-    uint far = UINT_MAX;                                                                    \
-    int i = (int)min(count, 32u);                                                           \
-    _Pragma("unroll 1") for (; i % 4 != 0; --i) {                                           \
-      far = far << 1 | distance_sign(probe, bounds[i - 1], labels[i - 1]) >> 31;            \
-    }                                                                                       \
-    _Pragma("unroll 1") for (i -= 4; i >= 0; i -= 4) {                                      \
-      space const float4* four = bounds + i;                                                \
-      far = push_far_bits(far, probe, (float16)(four[0], four[1], four[2], four[3]),        \
-                          *(space const int4*)(labels + i));                                \
-    }                                                                                       \
-    return ~far;                                                                            \
-  }
-
-DEFINE_NEAR_BITS(near_bits_in_scratch, __global)
-
-// Of the 32 boxes from `first` on, the near ones before `end`.
+// Of the 32 boxes from `first` on, a bit for each near one before `end`. It takes four at a time
+// without a branch, and leaves the costly test to the few bits that it sets.
 INLINE uint near_bits(const Probe* probe, Boxes others, uint first, uint end) {
-  return near_bits_in_scratch(probe, others.bounds + first, others.labels + first, end - first);
+  __global const float4* bounds = others.bounds + first;
+  __global const int* labels = others.labels + first;
+  const uint count = min(end - first, 32u);
+  const float4 reach = probe->reach;
+  uint4 near = 0;
+  uint i = 0;
+#pragma unroll 1
+  for (; i + 4 <= count; i += 4) {
+    const float16 four = (float16)(bounds[i], bounds[i + 1], bounds[i + 2], bounds[i + 3]);
+    const int4 are_near = (four.s26ae >= reach.x) & (four.s37bf >= reach.y) &
+                          (four.s048c <= reach.z) & (four.s159d <= reach.w) &
+                          (*(__global const int4*)(labels + i) == probe->box.label);
+    near |= as_uint4(are_near) & 1u << i;
+  }
+  uint bits = near.x | near.y << 1 | near.z << 2 | near.w << 3;
+#pragma unroll 1
+  for (; i < count; ++i) bits |= (uint)is_near(probe, box_at(others, first + i)) << i;
+  return bits;
 }

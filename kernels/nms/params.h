@@ -24,8 +24,9 @@ enum {
   STATE_CANDIDATES,
   STATE_MAX_CORNER,  // As ordered bits.
   STATE_KEPT,
-  STATE_COLLECTED,  // Of all the image's segments; held by its first.
-  STATE_LEVELS,     // Four words of the grid.
+  STATE_KEPT_BEFORE,                    // The band in hand, as settling it changes the word above.
+  STATE_COLLECTED = STATE_KEPT_BEFORE,  // Later: of all the image's segments; held by its first.
+  STATE_LEVELS,                         // Four words of the grid.
   STATE_WORDS = 8
 };
 
@@ -34,7 +35,12 @@ enum { CHUNK = 16 };
 
 // The items that share a band's row in the search among kept boxes: four cells each of three by
 // three levels. And the columns that one group tests its rows against.
-enum { BAND_PARTS = 36, BAND_COLUMNS = 64 };
+enum { BAND_PARTS = 36, BAND_COLUMNS = 128 };
+
+// Room for the rivals of a multiple of 32 rows: a lower triangle of words.
+static inline unsigned rival_words(unsigned rows) {
+  return rows * (rows / 32 + 1) / 2;
+}
 
 // Arrays in the scratch, by their starts in units of 128 bytes, with `stride` entries a segment.
 typedef struct {
@@ -171,7 +177,7 @@ static inline void assume_plain(Params* p, WriteParams* w) {
   p->has_background = 0;
   p->appends_singly = 0;
   p->offset_classes = 0;
-  p->pad = 0;
+  p->pad = -0.0F;  // The one addend that changes no value.
   p->iou_as_product = 0;
   p->eta = 1;
   p->class_quota = 0;

@@ -3,28 +3,31 @@
 // Needs SLAB_KEYS: the slab that local memory has room for; and PLAIN: see `assume_plain`.
 #define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
 #include "group/select.cl"
-#include "nms/block.cl"
 #include "nms/filter.cl"
+#include "nms/kept.cl"
 #include "nms/write.cl"
 
+// A file is pasted in only once, so what both of these include must come before them.
+#if GROUP_SIZE == 1
+#include "nms/block_serial.cl"
+#else
+#include "nms/block_parallel.cl"
+#endif
+
 // Removes from an unordered list the keys below `floor` and those that can no longer be kept.
-// Returns its new length.
-INLINE uint prune(const Segment* s, __local BlockMemory* m, __global ulong* keys, uint count,
-                  ulong floor, const Kept* kept) {
-  if (ITEM == 0) m->end = 0;
+// Returns its new length, which it counts in `length`.
+INLINE uint prune(const Segment* s, __local BlockMemory* m, __local uint* length,
+                  __global ulong* keys, uint count, ulong floor, const Kept* kept) {
+  if (ITEM == 0) *length = 0;
   for (uint first = 0; first < count; first += GROUP_SIZE) {
     const ulong key = keys[min(first + ITEM, count - 1)];
-    bool stays = first + ITEM < count && key >= floor;
-    if (stays) {
-      const Probe probe =
-          make_probe(s, load_box(s, key), strict_threshold(s->job->p, kept->threshold));
-      stays = can_be_kept(s, kept, vload4(0, m->used_levels), &probe);
-    }
+    const bool is_left = first + ITEM < count && key >= floor;
+    const bool stays = can_be_kept(s, m, kept, is_left, key);
     sync_all();  // These keys are read before any is overwritten.
-    if (stays) keys[local_add(&m->end, 1)] = key;
+    if (stays) keys[local_add(length, 1)] = key;
   }
   sync_all();
-  return m->end;
+  return *length;
 }
 
 // Each selection reads the whole list, so many slabs of duplicates would take quadratic time. A
@@ -37,6 +40,7 @@ INLINE bool is_pruning_due(const Segment* s, uint slabs, uint remaining, uint ke
 KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
   __local Selection selection;
   __local BlockMemory memory;
+  reset_block(&memory);
   if (PLAIN) assume_plain(&params, &write_params);
   const Job job = JOB_FROM_ARGUMENTS;
   if (ITEM < stage.filter_units) filter_units(&job, get_group_id(1), ITEM, stage.filter_units);
@@ -52,7 +56,7 @@ KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
   if (GRID) sync_all();  // The grid is empty before any item enters a box.
 
   uint length = s.candidates;
-  uint remaining = sub_sat(s.entrants, stage.decided);
+  uint remaining = excess(s.entrants, stage.decided);
   uint slabs = 0;
   ulong floor = 0;
   while ((remaining != 0) & (kept.count < params.keep_limit)) {
@@ -66,12 +70,12 @@ KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
     }
     for (uint at = 0; (at < count) & (kept.count < params.keep_limit); at += GROUP_SIZE) {
       const ulong key = selection.slab[min(at + ITEM, count - 1)];
-      decide_block(&s, &memory, selection.scan, &kept, at + ITEM < count, key);
+      decide_block(&s, &memory, &kept, at + ITEM < count, key);
     }
     remaining -= count;
     if (!stage.sorted && kept.count < params.keep_limit &&
         is_pruning_due(&s, ++slabs, remaining, kept.count)) {
-      remaining = length = prune(&s, &memory, keys, length, floor, &kept);
+      remaining = length = prune(&s, &memory, &selection.taken, keys, length, floor, &kept);
       slabs = 0;
     }
   }

@@ -9,6 +9,13 @@ namespace cldet::engine {
 
 using runtime::Defines;
 
+namespace {
+
+/// The flags of a group are at most 32 words.
+constexpr std::int64_t max_team = 1024;
+
+}  // namespace
+
 // Each program gets only the macros that it reads, so that plans share as many as they can.
 Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOptions& options,
                       const Problem& problem, const Schedule& schedule) {
@@ -16,10 +23,9 @@ Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOp
   const auto stream = [&](const char* file, const char* name, const Defines& defines) {
     return runtime::build_kernel(device, file, name, defines, tuning.stream_group);
   };
-  // Verdicts are 32 words of 32 bits at most.
-  const auto team = [&](const char* file, const char* name, const Defines& defines) {
-    return runtime::build_kernel(device, file, name, defines,
-                                 std::min<std::int64_t>(tuning.team_group, 1024));
+  const auto team = [&](const char* file, const char* name, const Defines& defines,
+                        std::int64_t most = max_team) {
+    return runtime::build_kernel(device, file, name, defines, std::min(tuning.team_group, most));
   };
   const auto flag = [](bool value) { return value ? 1 : 0; };
 
@@ -55,9 +61,8 @@ Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOp
   }
   if (schedule.banded > 0) {
     kernels.settle_band = team("nms/band_settle_kernel.cl", "settle_band",
-                               Defines(greedy).set("MAX_BAND", max_band_rows));
-    kernels.test_band = stream("nms/band_pairs_kernel.cl", "test_band",
-                               Defines(greedy).set("BLOCK", kernels.settle_band.group_size));
+                               Defines(greedy).set("BAND_STEPS", band_steps(tuning)));
+    kernels.test_band = stream("nms/band_pairs_kernel.cl", "test_band", greedy);
   }
   if (is_soft(options.method)) {
     kernels.suppress = team("nms/soft_kernel.cl", "soft_nms", overlaps);
@@ -68,7 +73,8 @@ Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOp
     kernels.suppress = team("nms/sweep_kernel.cl", "sweep",
                             with_scores(greedy)
                                 .set("PLAIN", flag(plain))
-                                .set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512));
+                                .set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512),
+                            max_sweep_group);
   }
   if (schedule.segments_per_image > 1) {
     kernels.collect_classes = stream("nms/collect_kernel.cl", "collect_classes", keys);

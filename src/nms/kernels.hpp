@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "nms/schedule.hpp"
 #include "runtime/kernel.hpp"
 
@@ -18,8 +20,11 @@ struct Kernels {
   runtime::Kernel write_results;
 };
 
-/// The longest band, in rows: it sizes a local array.
-inline constexpr std::int64_t max_band_rows = 8192;
+/// The most rows of a band that one item settles.
+inline std::int64_t band_steps(const runtime::Tuning& tuning) {
+  return std::clamp<std::int64_t>(tuning.band / std::min(tuning.team_group, tuning.max_group), 1,
+                                  16);
+}
 
 /// The keys that the first launch of a sort puts in order.
 inline std::int64_t sort_tile(const runtime::Tuning& tuning) {

@@ -33,8 +33,8 @@ Layout layout_of(const std::optional<Tensor>& tensor, std::size_t rank = 0) {
   return tensor ? layout_of(*tensor, rank) : Layout{ABSENT, 0, {}};
 }
 
-bool is_float(Type type) {
-  return type == Type::f16 || type == Type::f32;
+bool is_quantized(const Tensor& tensor) {
+  return tensor.type == Type::i8 || tensor.type == Type::u8;
 }
 
 /// As in common/key.cl.
@@ -110,7 +110,7 @@ void describe_suppression(Params& params, const NmsOptions& options, const Rules
   params.iou_at_least = as_int(rules.iou_test == IouTest::at_least);
   params.iou_as_product = as_int(rules.iou_test == IouTest::product_above);
   params.eta = std::abs(static_cast<float>(options.eta));
-  params.pad = options.plus_one ? 1 : 0;
+  params.pad = options.plus_one ? 1 : -0.0F;  // As in `assume_plain`.
 
   // The first box is always kept, so the threshold that counts is the one after it.
   const float in_effect = threshold > 0.5F ? threshold * params.eta : threshold;
@@ -193,7 +193,7 @@ WriteParams describe_outputs(const NmsOutputs& outputs, const NmsInputs& inputs,
 
   params.scores_are_decayed = as_int(decays_scores(options.method));
   params.scores_are_stored =
-      as_int(is_float(inputs.scores.type) && !inputs.objectness && !options.logits);
+      as_int(!is_quantized(inputs.scores) && !inputs.objectness && !options.logits);
   params.sigmoid_on_write = as_int(options.logits && !applies_sigmoid_on_load(inputs, options));
 
   const BoxFormat format =
@@ -201,7 +201,7 @@ WriteParams describe_outputs(const NmsOutputs& outputs, const NmsInputs& inputs,
   params.box_format = as_int(format);
   params.clip_to_unit = as_int(rules.clip_to_unit);
   params.boxes_are_stored =
-      as_int(is_float(inputs.boxes.type) && format == options.box_format && !inputs.anchors &&
+      as_int(!is_quantized(inputs.boxes) && format == options.box_format && !inputs.anchors &&
              !inputs.image_sizes && !inputs.letterbox && !rules.clip_to_unit);
   return params;
 }

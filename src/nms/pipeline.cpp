@@ -113,7 +113,7 @@ std::int64_t Pipeline::filter_units() const {
 /// A small image is filtered by its sweep in less time than a launch takes.
 bool Pipeline::sweep_filters() const {
   const std::int64_t small =
-      setup_.tuning.serial != 0 ? 64 * serial_share : CHUNK * kernels_.suppress.group_size;
+      setup_.tuning.serial != 0 ? 256 * serial_share : CHUNK * kernels_.suppress.group_size;
   return !decays_scores(setup_.options.method) && !schedule_.sorts_candidates &&
          schedule_.segments_per_image == 1 && problem_.classes * problem_.boxes <= small;
 }
@@ -177,13 +177,14 @@ std::int64_t Pipeline::decide_bands() {
   const std::int64_t rows = params_.band_rows;
   const std::int64_t tasks = BAND_PARTS + ceil_div(rows, BAND_COLUMNS);
   const std::int64_t groups = tasks * ceil_div(rows, kernels_.test_band.group_size);
+  const std::int64_t settlers = ceil_div(rows, kernels_.settle_band.group_size);
   const bool rereads_boxes =
       params_.box_format == FORMAT_ROTATED || rules_of(setup_.options.rules).area_from_size;
   std::int64_t first = 0;
   for (; first < schedule_.banded; first += rows) {
     launch(kernels_.test_band, rereads_boxes ? geometry_ : ids_, per_segment(groups),
            narrow(first));
-    launch(kernels_.settle_band, ids_, per_segment(1), narrow(first));
+    launch(kernels_.settle_band, ids_, per_segment(settlers), narrow(first));
   }
   return first;
 }

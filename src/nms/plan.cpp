@@ -14,7 +14,7 @@ engine::Setup prepare(const Device& device, const NmsInputs& largest, const NmsO
   runtime::Tuning tuning = runtime::tuning_of(device);
   engine::Schedule schedule = engine::plan_schedule(problem, options, tuning);
   engine::Kernels kernels = engine::build_kernels(device, largest, options, problem, schedule);
-  if (schedule.banded > 0 && kernels.settle_band.group_size < engine::least_band_block) {
+  if (schedule.banded > 0 && kernels.settle_band.group_size < engine::least_band_group) {
     // The device has granted this kernel a smaller group than it grants others.
     tuning.band = 0;
     schedule = engine::plan_schedule(problem, options, tuning);

@@ -54,7 +54,7 @@ void choose_greedy_stages(Schedule& schedule, const Problem& problem, const NmsO
       std::min(schedule.entrants, candidates_per_detection * schedule.keep_limit);
   // A band's verdicts assume that keeping a box never changes the rules.
   const bool can_band = tuning.band > 0 &&
-                        std::min(tuning.team_group, tuning.max_group) >= least_band_block &&
+                        std::min(tuning.team_group, tuning.max_group) >= least_band_group &&
                         schedule.class_quota == 0 && !adapts_threshold(options);
   bool bands_pay = false;
   if (tuning.algorithm == automatic) {

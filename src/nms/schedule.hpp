@@ -7,8 +7,11 @@
 
 namespace cldet::engine {
 
-/// Bands settle whole words of rows, an item for each row.
-inline constexpr std::int64_t least_band_block = 32;
+/// The least group that can settle a band: an item for each row of a word.
+inline constexpr std::int64_t least_band_group = 32;
+
+/// A larger group spends more on its idle items than it gains, and leaves each too few registers.
+inline constexpr std::int64_t max_sweep_group = 512;
 
 /// Which stages a run has, chosen from what the host knows. No choice changes a result.
 struct Schedule {

@@ -11,10 +11,9 @@ namespace {
 using runtime::ceil_div;
 
 /// What a segment's rivals may take: a share of 8 MiB or, for long lists, which the other arrays
-/// already cost 80 bytes a candidate, no more than half as much again.
+/// already cost 80 bytes a candidate, half as much again.
 std::int64_t rival_budget(std::int64_t segments, std::int64_t capacity) {
-  const std::int64_t share = (8 << 20) / std::max<std::int64_t>(segments, 1);
-  return capacity > 65536 ? std::min(share, 40 * capacity) : share;
+  return capacity > 65536 ? 40 * capacity : (8 << 20) / std::max<std::int64_t>(segments, 1);
 }
 
 /// Kernels read labels four at a time.
@@ -22,18 +21,12 @@ unsigned padded(std::int64_t entries) {
   return static_cast<unsigned>(runtime::round_up(entries, 4));
 }
 
-/// A lower triangle of blocks, a bit for each pair.
-std::int64_t rival_words(std::int64_t blocks, std::int64_t block) {
-  return blocks * (blocks + 1) / 2 * block * block / 32;
-}
-
-/// As few bands as the tuning and the budget allow, all of about one length.
-std::int64_t blocks_in_band(std::int64_t rows, std::int64_t block, std::int64_t budget,
-                            const runtime::Tuning& tuning) {
-  std::int64_t most = ceil_div(std::min(tuning.band, max_band_rows), block);
-  while (most > 1 && rival_words(most, block) * 8 > budget) --most;
-  const std::int64_t blocks = ceil_div(rows, block);
-  return ceil_div(blocks, ceil_div(blocks, most));
+/// As few bands as `most` rows and the budget allow, all of about one length.
+unsigned band_rows(std::int64_t rows, std::int64_t most, std::int64_t budget) {
+  most = runtime::round_up(most, 32);
+  while (most > 32 && std::int64_t{8} * rival_words(static_cast<unsigned>(most)) > budget)
+    most -= 32;
+  return static_cast<unsigned>(runtime::round_up(ceil_div(rows, ceil_div(rows, most)), 32));
 }
 
 }  // namespace
@@ -63,12 +56,11 @@ ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const 
   const bool decays = decays_scores(options.method);
   std::int64_t staged = decays ? schedule.entrants : 0;
   if (schedule.banded > 0) {
-    const std::int64_t block = kernels.settle_band.group_size;
-    const std::int64_t blocks =
-        blocks_in_band(schedule.banded, block, rival_budget(segments, schedule.capacity), tuning);
-    params.band_rows = static_cast<unsigned>(blocks * block);
-    params.band_rivals = add(rival_words(blocks, block), 8);
-    staged = std::min(runtime::round_up(schedule.banded, blocks * block), schedule.entrants);
+    params.band_rows =
+        band_rows(schedule.banded, band_steps(tuning) * kernels.settle_band.group_size,
+                  rival_budget(segments, schedule.capacity));
+    params.band_rivals = add(rival_words(params.band_rows), 8);
+    staged = std::min(runtime::round_up(schedule.banded, params.band_rows), schedule.entrants);
   }
   params.staged = add_boxes(staged, false, true);
   params.row_values = add(params.staged.stride, 4);

@@ -81,7 +81,7 @@ Tuning table_entry(const cl::Device& device) {
     tuning.ptx = 1;
     tuning.stream_group = 256;
     tuning.team_group = 1024;
-    tuning.band = 5120;
+    tuning.band = 8192;
   }
   return tuning;
 }
