@@ -69,6 +69,25 @@ INLINE bool any_set(int16 flags) {
   return (four.x | four.y | four.z | four.w) != 0;
 }
 
+// Passes over NaN in `b`, and is one instruction on a CPU, which fmax is not.
+INLINE float16 greater_of(float16 a, float16 b) {
+  return select(a, b, b > a);
+}
+
+// A lone item gains much by skimming over scores in a loop that does nothing else.
+#define SKIMS (GROUP_SIZE == 1 && !SCORE_FACTORS)
+#define SKIMMED_CHUNKS 8
+
+// Of `count` aligned chunks that lie `step` scores apart, whether none can hold a candidate.
+INLINE bool are_barren(const Job* job, uint at, uint step, uint count) {
+  float16 most = -INFINITY;
+#pragma unroll 8
+  for (uint i = 0; i < count; ++i) {
+    most = greater_of(most, load_aligned_chunk(job->scores, at + i * step));
+  }
+  return !any_set(DEQUANTIZED(job, most) >= job->p->score_bound);
+}
+
 // A row runs along the scores' inner axis: the boxes of a class, or the classes of a box. Its
 // chunks follow the memory's 16-byte grid, so it may touch one more than its length needs.
 INLINE void filter_chunks(const Job* job, uint image, uint begin, uint end) {
@@ -79,6 +98,7 @@ INLINE void filter_chunks(const Job* job, uint image, uint begin, uint end) {
   const uint2 positions = by_box ? (uint2)(0, p->class_count) : valid;
   const uint per_row = ceil_div(by_box ? p->class_count : p->box_count, CHUNK) + 1;
   const uint shift = by_box ? p->class_shift : p->box_shift;
+  const bool is_dense = (by_box ? p->scores.stride[1] : p->scores.stride[2]) == 1;
   const float bound = p->score_bound;
 
   end = min(end, rows.y * per_row);
@@ -87,11 +107,18 @@ INLINE void filter_chunks(const Job* job, uint image, uint begin, uint end) {
     const uint row = unit / per_row;
     const uint class_index = by_box ? 0 : row;
     const uint box = by_box ? row : 0;
-    const uint lead = past_alignment(job->scores, AT(p->scores, image, class_index, box));
+    const uint start = AT(p->scores, image, class_index, box);
+    const uint lead = past_alignment(job->scores, start);
 #pragma unroll 1
     for (; unit < min(end, (row + 1) * per_row); unit += GROUP_SIZE) {
       if (row < rows.x) continue;
       const int first = (unit - row * per_row) * CHUNK - lead;
+      if (SKIMS && is_dense && (unit - row * per_row) % SKIMMED_CHUNKS == 1 &&
+          first + SKIMMED_CHUNKS * CHUNK <= positions.y &&
+          are_barren(job, start + first, CHUNK, SKIMMED_CHUNKS)) {
+        unit += SKIMMED_CHUNKS - 1;
+        continue;
+      }
       const float16 scores =
           load_score_chunk(job, image, class_index, box, by_box, first, positions);
       if (!any_set(scores >= bound)) continue;
@@ -114,22 +141,15 @@ OUTLINED uint2 best_class_of(const Job* job, uint image, uint box) {
   return best;
 }
 
-// Whether no class of the CHUNK boxes from `first` on has a candidate.
-INLINE bool is_barren(const Job* job, uint image, uint first, uint2 valid) {
-  int16 passes = 0;
-  for (uint c = 0; c < job->p->class_count; ++c) {
-    passes |= load_score_chunk(job, image, c, 0, false, first, valid) >= job->p->score_bound;
-  }
-  return !any_set(passes);
-}
-
 INLINE void filter_best_classes(const Job* job, uint image, uint begin, uint end) {
   const uint2 valid = box_range(job, image);
-  // A lone item gains by screening boxes as vectors.
-  const bool screens = GROUP_SIZE == 1 && !job->p->classes_are_inner;
+  const Layout scores = job->p->scores;
+  const bool skims = SKIMS && scores.stride[2] == 1 && scores.stride[1] * SCORE_BYTES % 16 == 0;
 #pragma unroll 1
   for (uint box = begin; box < min(end, valid.y); box += GROUP_SIZE) {
-    if (screens && box % CHUNK == 0 && is_barren(job, image, box, valid)) {
+    const uint at = AT(scores, image, 0, box);
+    if (skims && past_alignment(job->scores, at) == 0 && box + CHUNK <= valid.y &&
+        are_barren(job, at, scores.stride[1], job->p->class_count)) {
       box += CHUNK - 1;
       continue;
     }

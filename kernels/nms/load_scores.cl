@@ -33,18 +33,23 @@ INLINE uint past_alignment(__global const void* data, uint at) {
   return ((uint)(size_t)data / SCORE_BYTES + at) % (16 / SCORE_BYTES);
 }
 
+// CHUNK stored values from a 16-byte boundary on.
+INLINE float16 load_aligned_chunk(__global const void* data, uint at) {
+  __global const uint4* words =
+      (__global const uint4*)((__global const uchar*)data + (size_t)at * SCORE_BYTES);
+  return SCORE_TYPE == TYPE_F16  ? (float16)(unpack_halves(words[0]), unpack_halves(words[1]))
+         : SCORE_TYPE == TYPE_I8 ? convert_float16(as_char16(words[0]))
+         : SCORE_TYPE == TYPE_U8 ? convert_float16(as_uchar16(words[0]))
+                                 : as_float16((uint16)(words[0], words[1], words[2], words[3]));
+}
+
 // CHUNK values of a row that starts at `at`, from position `first` on; NaN outside `range`.
 INLINE float16 load_chunk(const Job* job, __global const void* data, uint at, uint stride,
                           int first, int2 range) {
   float16 values;
   if (stride == 1 && first >= range.x && first + CHUNK <= range.y &&
       past_alignment(data, at + first) == 0) {
-    __global const uint4* words =
-        (__global const uint4*)((__global const uchar*)data + (size_t)(at + first) * SCORE_BYTES);
-    values = SCORE_TYPE == TYPE_F16  ? (float16)(unpack_halves(words[0]), unpack_halves(words[1]))
-             : SCORE_TYPE == TYPE_I8 ? convert_float16(as_char16(words[0]))
-             : SCORE_TYPE == TYPE_U8 ? convert_float16(as_uchar16(words[0]))
-                                     : as_float16((uint16)(words[0], words[1], words[2], words[3]));
+    values = load_aligned_chunk(data, at + first);
   } else {
     float singles[CHUNK];
 #pragma unroll

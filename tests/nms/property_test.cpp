@@ -1,4 +1,5 @@
 // Seeded problems against the reference, with every algorithm.
+#include <algorithm>
 #include <cstdlib>
 
 #include "nms/random_inputs.hpp"
@@ -113,6 +114,37 @@ TEST_CASE("every kind of box with every kind of score", "[nms]") {
       problem.hold(random_scores(random, static_cast<Scores>(scores), Type::f32, {1, 700}))};
   problem.options.iou_threshold = pick(random, {.5, .5, .05, 0.0, .7});
   CHECK(!kept(problem).empty());
+}
+
+TEST_CASE("a lone candidate is found at every place of a long row", "[nms]") {
+  // Image i has it at box i. Rows start at every alignment, or all at the same.
+  const std::int64_t count = GENERATE(301, 304);
+  Array scores(GENERATE(Type::f16, Type::f32), {count, 2, count});
+  Ints places;
+  for (int image = 0; image < count; ++image) {
+    scores.set((2 * image + image % 2) * count + image, .75);
+    places.push_back(image);
+  }
+  Random random(3);
+  Problem problem;
+  problem.inputs = {problem.hold(random_boxes(random, Boxes::disjoint, Type::f32, {1, count, 4}))
+                        .select(0, 0)
+                        .expand(0, count),
+                    problem.hold(scores)};
+  problem.options.score_threshold = .5;
+  problem.options.max_total = 2;
+  problem.options.best_class_only = GENERATE(false, true);
+  CHECK(kept(problem) == places);
+}
+
+TEST_CASE("equal boxes of many classes are all kept, and a far box changes nothing", "[nms]") {
+  constexpr int classes = 100;
+  const double far = GENERATE(20, 1e6, -1e18);
+  Problem problem = one_image({{0, 0, 9, 9}, {0, 1, 9, 9}, {far, far, 2 * far, 2 * far}},
+                              Table(classes, {.9, .8, .7}));
+  const Ints boxes = kept(problem);
+  CHECK(boxes.size() == 2 * classes);
+  CHECK(std::count(boxes.begin(), boxes.end(), 1) == 0);
 }
 
 TEST_CASE("an IoU within one step of the threshold is decided as IEEE division would", "[nms]") {
