@@ -19,10 +19,10 @@ typedef struct {
       __global void *out_scores, __global void *out_boxes, __global void *out_rows, \
       __global int *out_batch_count, __global void *out_records, WriteParams write_params
 
-#define OUTPUTS_FROM_ARGUMENTS                                                              \
-  {                                                                                         \
-    out_count, out_indices, out_classes, out_scores, out_boxes, out_rows, out_batch_count,  \
-        out_records, &write_params                                                          \
+#define OUTPUTS_FROM_ARGUMENTS                                                             \
+  {                                                                                        \
+    out_count, out_indices, out_classes, out_scores, out_boxes, out_rows, out_batch_count, \
+        out_records, &write_params                                                         \
   }
 
 #define BOX_VALUES (ROTATED ? 5 : 4)
@@ -116,8 +116,10 @@ INLINE ScoreBits score_bits(const Job* job, const WriteParams* w, Entry entry, f
   const uint box = box_of(job, (uint)entry.key);
   ScoreBits score = {as_uint(blank), false};
   if (entry.is_blank || !IS_PRESENT(w->scores)) return score;
-  if (w->scores_are_decayed && entry.is_kept) {
-    score.bits = as_uint(key_score(entry.key));
+  // A key holds its score but for the sign of zero, which saves waiting for a load.
+  const float held = key_score(entry.key);
+  if (entry.is_kept && (w->scores_are_decayed || (as_uint(held) != 0 && !w->sigmoid_on_write))) {
+    score.bits = as_uint(held);
   } else if (w->scores_are_stored && w->scores.type == SCORE_TYPE) {
     score.bits =
         load_float_bits(SCORE_TYPE, job->scores, AT(job->p->scores, entry.image, class_index, box));

@@ -8,7 +8,7 @@ INLINE ulong find_lowest(const Job* job, const WriteParams* w, const Result* res
                          __local uint* work) {
   // A list in score order has it at the end.
   const bool is_last = !by_class && !w->filler_from_first_box;
-  const uint first = is_last || w->padding != PAD_MIN_SCORE ? sub_sat(result->count, 1u) : 0;
+  const uint first = is_last || w->padding != PAD_MIN_SCORE ? excess(result->count, 1u) : 0;
   uint3 least = UINT_MAX;
   for (uint i = first + ITEM; i < result->count; i += GROUP_SIZE) {
     uint3 reversed = ~place_of(job, result->image, result->keys[i]);
@@ -44,21 +44,31 @@ INLINE uint merged_before(const Job* job, KeyLists lists, uint image, ulong key)
   return before;
 }
 
-INLINE uint detections_before(const Job* job, KeyLists lists, uint image) {
-  uint sum = 0;
-  for (uint other = 0; other < image; ++other) sum += list_length(job, lists, other);
-  return sum;
+// The detections of the images before this one, and of all, as far as the outputs need them. `sums`
+// has two entries.
+INLINE uint2 count_detections(const Job* job, const WriteParams* w, KeyLists lists, uint image,
+                              __local uint* sums) {
+  const bool is_needed =
+      w->batch_layout != LAYOUT_BLOCKS || (IS_PRESENT(w->batch_count) && image == 0);
+  FOR_EACH_IN_GROUP(i, 2) sums[i] = 0;
+  sync_local();
+  FOR_EACH_IN_GROUP(other, is_needed ? job->p->images : 0) {
+    const uint count = list_length(job, lists, other);
+    if (other < image) local_add(&sums[0], count);
+    local_add(&sums[1], count);
+  }
+  sync_local();
+  return vload2(0, sums);
 }
 
 // Moves the image's detections to their places in the batch, and pads what is left of its block.
 INLINE void write_into_batch(const Job* job, const Outputs* out, const Result* result,
-                             KeyLists lists) {
+                             KeyLists lists, uint earlier, uint all) {
   const uint slots = out->p->slots;
   const uint image = result->image;
-  const uint earlier = detections_before(job, lists, image);
-  const uint filled = sub_sat(detections_before(job, lists, job->p->images), image * slots);
+  const uint filled = excess(all, image * slots);
   // The first `count` turns are detections, the others padding.
-  for (uint i = get_global_id(0); i < result->count + sub_sat(slots, filled);
+  for (uint i = get_global_id(0); i < result->count + excess(slots, filled);
        i += get_global_size(0)) {
     uint place = image * slots + filled + (i - result->count);
     Entry entry = padding_entry(job, out->p, result);
@@ -76,6 +86,7 @@ INLINE void write_into_batch(const Job* job, const Outputs* out, const Result* r
 // Groups: parts of the slots, by images. An empty batch gets one, for its batch_count.
 KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, OUTPUT_ARGUMENTS) {
   __local uint work[3];
+  __local uint sums[2];
   const Job job = JOB_FROM_ARGUMENTS;
   const Outputs outputs = OUTPUTS_FROM_ARGUMENTS;
   const uint image = get_group_id(1);
@@ -83,14 +94,14 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, OUTPUT_ARGUMENTS) {
   Result result = {image, list_keys(&job, lists, image),
                    exists ? list_length(&job, lists, image) : 0, NO_KEY};
   result.lowest = find_lowest(&job, &write_params, &result, lists.by_class, work);
+  const uint2 counts = count_detections(&job, &write_params, lists, image, sums);
 
   if (IS_PRESENT(write_params.batch_count) && image == 0 && get_global_id(0) == 0) {
-    out_batch_count[write_params.batch_count.offset] =
-        (int)detections_before(&job, lists, params.images);
+    out_batch_count[write_params.batch_count.offset] = (int)counts.y;
   }
   if (exists && write_params.batch_layout == LAYOUT_BLOCKS) {
     write_block(&job, &outputs, &result, get_global_id(0), get_global_size(0));
   } else if (exists) {
-    write_into_batch(&job, &outputs, &result, lists);
+    write_into_batch(&job, &outputs, &result, lists, counts.x, counts.y);
   }
 }
