@@ -2,25 +2,15 @@
 
 #include <algorithm>
 
+#include "nms/estimate.hpp"
+
 namespace cldet::engine {
 namespace {
-
-/// The values of `Tuning::algorithm`.
-enum Algorithm : std::uint8_t { automatic, sweep_only, sorted_sweep, bands };
-
-/// Up to this limit on detections, one group's sweep beats the launches that anything else needs.
-constexpr std::int64_t sweep_keep_limit = 512;
 
 /// From this limit on an image, its classes are better suppressed side by side.
 constexpr std::int64_t split_keep_limit = 4096;
 
-/// Candidates that one group selects from as quickly as the device sorts them.
-constexpr std::int64_t selection_capacity = 16384;
-
-/// More segments than this keep the device busy with a group each.
-constexpr std::int64_t band_segments = 16;
-
-/// Candidates expected for each detection. The sweep takes over if it was too few.
+/// Candidates that bands cover for each detection. The sweep takes over if it was too few.
 constexpr std::int64_t candidates_per_detection = 4;
 
 bool splits_classes(const Problem& problem, const NmsOptions& options) {
@@ -48,27 +38,28 @@ void set_limits(Schedule& schedule, const Problem& problem, const NmsOptions& op
   }
 }
 
+/// Up to this many kept boxes, testing them all is as quick as keeping a grid.
+std::int64_t kept_without_grid(const runtime::Tuning& tuning) {
+  return std::max<std::int64_t>(512, 8 * std::min(tuning.team_group, max_sweep_group));
+}
+
 void choose_greedy_stages(Schedule& schedule, const Problem& problem, const NmsOptions& options,
                           const runtime::Tuning& tuning) {
-  const std::int64_t expected =
-      std::min(schedule.entrants, candidates_per_detection * schedule.keep_limit);
   // A band's verdicts assume that keeping a box never changes the rules.
   const bool can_band = tuning.band > 0 &&
                         std::min(tuning.team_group, tuning.max_group) >= least_band_group &&
                         schedule.class_quota == 0 && !adapts_threshold(options);
-  bool bands_pay = false;
-  if (tuning.algorithm == automatic) {
-    schedule.uses_grid = schedule.keep_limit > sweep_keep_limit;
-    schedule.sorts_candidates = schedule.capacity > selection_capacity && expected > 4096;
-    bands_pay = schedule.uses_grid && schedule.entrants > 1024 &&
-                problem.images * schedule.segments_per_image <= band_segments;
-  } else {
-    schedule.uses_grid = schedule.sorts_candidates = tuning.algorithm != sweep_only;
-    bands_pay = tuning.algorithm == bands;
+  const Algorithm algorithm = tuning.algorithm != 0
+                                  ? static_cast<Algorithm>(tuning.algorithm)
+                                  : fastest_algorithm(schedule, problem, options, tuning, can_band);
+  if (can_band && algorithm == Algorithm::bands) {
+    schedule.banded = std::min(schedule.entrants, candidates_per_detection * schedule.keep_limit);
   }
-  if (can_band && bands_pay) schedule.banded = expected;
   // Selection reads only keys, which do not hold class ids.
-  schedule.sorts_candidates |= schedule.banded > 0 || problem.has_ids;
+  schedule.sorts_candidates = algorithm != Algorithm::sweep || problem.has_ids;
+  schedule.uses_grid = tuning.algorithm != 0
+                           ? algorithm != Algorithm::sweep
+                           : schedule.banded > 0 || schedule.keep_limit > kept_without_grid(tuning);
 }
 
 Schedule make_schedule(const Problem& problem, const NmsOptions& options,
