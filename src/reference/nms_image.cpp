@@ -54,6 +54,10 @@ Box anchor_in_centre_form(const Box& anchor, BoxFormat format) {
   return {x1 + (x2 - x1) * 0.5F, y1 + (y2 - y1) * 0.5F, x2 - x1, y2 - y1};
 }
 
+bool is_empty(float width, float height) {
+  return !(width > 0 && height > 0 && width * height < infinity);
+}
+
 }  // namespace
 
 Image::Image(const HostNmsInputs& inputs, const NmsOptions& options, std::int32_t image)
@@ -187,7 +191,7 @@ void Image::add_shapes(Candidates& candidates, bool offset) const {
   if (options_.box_format == BoxFormat::rotated) {
     for (Candidate& candidate : candidates) {
       const Box box = stored_box(candidate);
-      candidate.shape = {box, box_value(candidate, 4), 0, !(box[2] > 0 && box[3] > 0)};
+      candidate.shape = {box, box_value(candidate, 4), 0, is_empty(box[2], box[3])};
     }
     return;
   }
@@ -213,7 +217,7 @@ void Image::add_shapes(Candidates& candidates, bool offset) const {
     }
     const float width = (shape.values[2] - shape.values[0]) + pixel;
     const float height = (shape.values[3] - shape.values[1]) + pixel;
-    shape.empty = !(width > 0 && height > 0);
+    shape.empty = is_empty(width, height);
     shape.area =
         area_from_size ? box_value(candidate, 2) * box_value(candidate, 3) : width * height;
   }

@@ -32,8 +32,10 @@ inline Overlap upright_overlap(const Shape& a, const Shape& b, float pixel) {
   const float height = shared_side(1);
   if (std::min(width, height) <= 0 || a.empty || b.empty) return {};
   const float intersection = width * height;
-  if (intersection == 0) return {};
-  return {intersection, (a.area + b.area) - intersection};
+  const float united = (a.area + b.area) - intersection;
+  // Only areas that are not measured between the corners can leave no union.
+  if (intersection == 0 || united <= 0) return {};
+  return {intersection, united};
 }
 
 /// Of the two polygons, in double, scaled to a union of 1.

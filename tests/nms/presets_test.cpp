@@ -137,5 +137,22 @@ TEST_CASE("MXNet takes areas from the sizes, so that an IoU can pass 1", "[nms]"
   CHECK(kept(problem) == Ints{0});
 }
 
+TEST_CASE("boxes whose corners round far apart have no union, and do not overlap", "[nms]") {
+  const Values box = {16777218, 0, 2, 1};
+  Problem problem = as_peer(Peer::mxnet, one_image({box, box}));
+  problem.options.box_format = BoxFormat::center;
+  CHECK(kept(problem) == Ints{0, 1});
+}
+
+TEST_CASE("a box of infinite area counts as empty under every rule", "[nms]") {
+  const Values upright = {0, 0, 1e20, 1e20};
+  Problem at_least_zero = as_peer(Peer::openvino, one_image({upright, upright}));
+  at_least_zero.options.iou_threshold = 0;
+  CHECK(kept(at_least_zero) == Ints{0});
+
+  const Values rotated = {0, 0, 1e20, 1e20, .5};
+  CHECK(kept(one_image({rotated, rotated})) == Ints{0, 1});
+}
+
 }  // namespace
 }  // namespace cldet::test
