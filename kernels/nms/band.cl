@@ -3,7 +3,8 @@
 // candidates, and the memory for rivals has a fixed size.
 #include "nms/kept.cl"
 
-// A row's status starts at 0. It counts the row's words of rivals, unless a kept box covers it.
+// A row's status starts at 0 and counts its words of rivals. This bit says that a kept box covers
+// it.
 #define STATUS_COVERED 0x80000000u
 
 typedef struct {

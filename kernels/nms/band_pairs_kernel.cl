@@ -1,3 +1,4 @@
+// Marks the rows of a band that a kept box covers, and lists each row's rivals within the band.
 #include "nms/band.cl"
 
 #define TILE BAND_COLUMNS

@@ -111,6 +111,7 @@ INLINE void settle_open_rows(const Band* band, __local Verdicts* v) {
     sync_local();
     const bool is_wide = round <= WIDE_ROUNDS;
     const uint2 awaited = is_wide ? 0 : standing_rivals(v, awaits);
+    // The best row comes last, and so leaves `awaits` as its own or as 0.
     FOR_EACH_BIT(step, is_wide ? open : stays_open(awaited) ? 0 : open & -open) {
       const uint row = v->open_rows[step * GROUP_SIZE + ITEM];
       const uint count = band->status[row];

@@ -1,8 +1,10 @@
 // One group decides a block of candidates in rank order, one an item. The best that are still
 // alive form a tile and are settled among themselves. The others then meet only the boxes that
 // were just kept, which on real inputs removes most before they cost any more pair tests.
+// Needs PLAIN: see `assume_plain`.
 #include "nms/kept.cl"
 
+// The most that fits beside the selection, in 48 KiB for 512 items and in 16 KiB for fewer.
 #define TILE (GROUP_SIZE >= 512 ? 320 : GROUP_SIZE >= 256 ? 96 : GROUP_SIZE >= 128 ? 64 : 32)
 #include "nms/settle_tile.cl"
 
@@ -23,7 +25,7 @@ INLINE void reset_block(__local BlockMemory* m) {
   FOR_EACH_IN_GROUP(i, 4) m->extent[i] = UINT_MAX;
 }
 
-// Eta may lower the threshold later, so its query is for none.
+// Eta may lower the threshold later, so with eta the query is for threshold 0.
 INLINE Visitor make_visitor(const Segment* s, Frame frame, const Kept* kept, Box box) {
   const float threshold = strict_threshold(s->job->p, kept->threshold);
   const Visitor visitor = {box, query_bins(s, frame, box, s->job->p->eta < 1.0f ? 0.0f : threshold),
@@ -131,7 +133,8 @@ INLINE void decide_block(const Segment* s, __local BlockMemory* m, Kept* kept, b
     alive = survives(s, m, frame, kept, met, visitor, alive);
     update_flags(m->alive, 0, alive, was_alive);
     was_alive = alive;
-    sync_local();
+    if (GRID) sync_all();  // All have searched the grid before any adds to it.
+    if (!GRID) sync_local();
     const uint2 counts = count_flags(m->alive);
     const uint rows = tile_rows(counts.y, p->keep_limit - kept->count);
     const uint row = alive ? counts.x : UINT_MAX;

@@ -7,7 +7,7 @@ typedef struct {
 
 INLINE void reset_block(__local BlockMemory* m) {}
 
-INLINE bool survives(const Segment* s, __local BlockMemory* m, const Kept* kept, Box box) {
+INLINE bool has_place(const Segment* s, __local BlockMemory* m, const Kept* kept, Box box) {
   const Probe probe = make_probe(s, box, strict_threshold(s->job->p, kept->threshold));
   return !is_class_full(s, kept, box) &&
          !is_covered(s, kept, vload4(0, m->used_levels), &probe, 0, 1);
@@ -15,13 +15,13 @@ INLINE bool survives(const Segment* s, __local BlockMemory* m, const Kept* kept,
 
 INLINE bool can_be_kept(const Segment* s, __local BlockMemory* m, const Kept* kept, bool exists,
                         ulong key) {
-  return exists && survives(s, m, kept, load_box(s, key));
+  return exists && has_place(s, m, kept, load_box(s, key));
 }
 
 INLINE void decide_block(const Segment* s, __local BlockMemory* m, Kept* kept, bool alive,
                          ulong key) {
   const Box box = load_box(s, key);
-  if (!alive || !survives(s, m, kept, box)) return;
+  if (!alive || !has_place(s, m, kept, box)) return;
   add_kept(s, kept, m->used_levels, kept->count, box);
   count_kept(s->job->p, kept, 1);
 }

@@ -29,7 +29,6 @@ KERNEL void matrix_nms(JOB_ARGUMENTS, int decays) {
     for (uint first = ITEM / ROWS * 32; first < row; first += PARTS * 32) {
       FOR_EACH_BIT(i, near_bits(&probe, staged, first, s.entrants) & bits_before(row, first)) {
         const Box better = box_at(staged, first + i);
-        if (better.label != probe.box.label) continue;
         const float iou = iou_of(measure_overlap(&s, probe.box, better));
         least = fmin(least, decays ? decay_factor(&params, iou, own_ious[first + i]) : -iou);
       }

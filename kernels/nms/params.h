@@ -24,7 +24,7 @@ enum {
   STATE_CANDIDATES,
   STATE_MAX_CORNER,  // As ordered bits.
   STATE_KEPT,
-  STATE_KEPT_BEFORE,                    // The band in hand, as settling it changes the word above.
+  STATE_KEPT_BEFORE,                    // The word above as the current band found it.
   STATE_COLLECTED = STATE_KEPT_BEFORE,  // Later: of all the image's segments; held by its first.
   STATE_LEVELS,                         // Four words of the grid.
   STATE_WORDS = 8

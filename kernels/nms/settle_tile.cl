@@ -3,6 +3,7 @@
 #include "group/collectives.cl"
 #include "nms/tile.cl"
 
+// Room for the near pairs of an ordinary tile.
 #define QUEUE (7 * TILE)
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
 INLINE void queue_pairs(const Segment* s, __local const Tile* tile, __local Settlement* m,
                         uint words, float threshold) {
   FOR_EACH_IN_GROUP(i, TRIANGLE(words) * 32) {
-    // This root is inexact, but far from any whole number.
+    // Inverts TRIANGLE. The result lies far enough from whole numbers for half_sqrt's error.
     const uint row_word = (uint)(half_sqrt((float)(i / 32 * 2 + 1)) - 0.5f);
     const uint word = i / 32 - TRIANGLE(row_word);
     const uint row = row_word * 32 + i % 32;

@@ -6,8 +6,8 @@
 INLINE ulong decay(const Segment* s, const Probe* probe, Boxes staged, uint i, ulong key) {
   const Params* p = s->job->p;
   const Box box = {key, staged.bounds[i], staged.labels[i]};
-  if (!is_near(probe, box) || box.label != probe->box.label) return key;
-  if (!p->gaussian && !suppresses(s, box, probe->box, probe->threshold)) return key;
+  if (!is_near(probe, box)) return key;
+  if (!p->gaussian && !suppresses(s, probe->box, box, probe->threshold)) return key;
   const float iou = iou_of(measure_overlap(s, box, probe->box));
   const float score = key_score(key);
   const float decayed = score * (p->gaussian ? exp(p->sigma_factor * iou * iou) : 1.0f - iou);

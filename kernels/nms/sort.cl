@@ -1,6 +1,7 @@
 // Merge sort of key lists between two arrays: `sort_tiles` makes runs, and each launch of
 // `merge_runs` makes them longer. Every key finds its own place, so no group waits for another.
 // Groups of both: parts of a list, by images, by an image's lists.
+// Needs SORT_TILE: the length of the first runs.
 #include "group/collectives.cl"
 #include "nms/job.cl"
 

@@ -7,7 +7,7 @@
 #include "nms/kept.cl"
 #include "nms/write.cl"
 
-// A file is pasted in only once, so what both of these include must come before them.
+// A file is pasted in only once, even inside a false #if, so kept.cl must come before these.
 #if GROUP_SIZE == 1
 #include "nms/block_serial.cl"
 #else

@@ -74,7 +74,7 @@ Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOp
                             with_scores(greedy)
                                 .set("PLAIN", flag(plain))
                                 .set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512),
-                            max_sweep_group);
+                            sweep_group(tuning));
   }
   if (schedule.segments_per_image > 1) {
     kernels.collect_classes = stream("nms/collect_kernel.cl", "collect_classes", keys);

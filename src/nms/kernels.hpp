@@ -20,7 +20,7 @@ struct Kernels {
   runtime::Kernel write_results;
 };
 
-/// The most rows of a band that one item settles.
+/// The most rows of a band that one item settles. More would not fit the local memory.
 inline std::int64_t band_steps(const runtime::Tuning& tuning) {
   return std::clamp<std::int64_t>(tuning.band / std::min(tuning.team_group, tuning.max_group), 1,
                                   16);

@@ -38,9 +38,9 @@ void set_limits(Schedule& schedule, const Problem& problem, const NmsOptions& op
   }
 }
 
-/// Up to this many kept boxes, testing them all is as quick as keeping a grid.
+/// Up to this many kept boxes, testing them all is about as quick as keeping a grid.
 std::int64_t kept_without_grid(const runtime::Tuning& tuning) {
-  return std::max<std::int64_t>(512, 8 * std::min(tuning.team_group, max_sweep_group));
+  return std::max<std::int64_t>(512, 8 * sweep_group(tuning));
 }
 
 void choose_greedy_stages(Schedule& schedule, const Problem& problem, const NmsOptions& options,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "nms/problem.hpp"
@@ -10,8 +11,12 @@ namespace cldet::engine {
 /// The least group that can settle a band: an item for each row of a word.
 inline constexpr std::int64_t least_band_group = 32;
 
-/// A larger group spends more on its idle items than it gains, and leaves each too few registers.
-inline constexpr std::int64_t max_sweep_group = 512;
+/// Above 512, a group spends more on its idle items than it gains, and leaves each too few
+/// registers. That many need 48 KiB of local memory.
+inline std::int64_t sweep_group(const runtime::Tuning& tuning) {
+  const std::int64_t fitting = tuning.local_bytes >= 49152 ? 512 : 256;
+  return std::min({tuning.team_group, tuning.max_group, fitting});
+}
 
 /// Which stages a run has, chosen from what the host knows. No choice changes a result.
 struct Schedule {

@@ -10,10 +10,10 @@ namespace {
 
 using runtime::ceil_div;
 
-/// What a segment's rivals may take: a share of 8 MiB or, for long lists, which the other arrays
-/// already cost 80 bytes a candidate, half as much again.
+/// What a segment's rivals may take: a share of 9 MiB, which holds one band of 8,192, or 40 bytes a
+/// candidate of a long list.
 std::int64_t rival_budget(std::int64_t segments, std::int64_t capacity) {
-  return capacity > 65536 ? 40 * capacity : (8 << 20) / std::max<std::int64_t>(segments, 1);
+  return capacity > 65536 ? 40 * capacity : (9 << 20) / std::max<std::int64_t>(segments, 1);
 }
 
 /// Kernels read labels four at a time.

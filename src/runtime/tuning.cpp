@@ -94,6 +94,8 @@ Tuning tuning_for(const cl::Device& device, const std::string& overrides) {
     apply_overrides(tuning, from_environment);
   }
   apply_overrides(tuning, overrides);
+  require(tuning.algorithm <= 3,
+          "tuning: expected algorithm=0 to 3, got 'algorithm=", tuning.algorithm, "'");
   return tuning;
 }
 

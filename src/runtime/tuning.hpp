@@ -25,7 +25,7 @@ struct Tuning {
   std::int64_t serial = 0;          ///< 1 if a group's items run one after another, as on a CPU.
   std::int64_t stream_group = 128;  ///< Group size of kernels that spread over the device.
   std::int64_t team_group = 256;    ///< Group size of kernels whose items work together.
-  std::int64_t band = 2048;         ///< Candidates whose pairs one launch tests; 0 for no bands.
+  std::int64_t band = 2048;         ///< The most candidates in a band; 0 for no bands.
 
   /// 0 builds fewer programs, by running common options through the general ones.
   std::int64_t specialize = 1;

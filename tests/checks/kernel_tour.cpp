@@ -104,6 +104,15 @@ void visit_greedy(Tour& tour) {
            options);
 }
 
+/// Enough detections for the sweep to search the grid.
+void visit_grid(Tour& tour) {
+  support::SceneOptions scene;
+  scene.boxes = 560;
+  scene.boxes_per_object = 1;
+  scene.extent = 4000;
+  tour.nms(make_scene(scene).multiclass(), {});
+}
+
 /// More candidates than one tile of the sort holds, on a GPU or a CPU.
 void visit_merge(Tour& tour) {
   NmsOptions options;
@@ -170,8 +179,12 @@ void visit_all() {
         cpu + ",algorithm=2"}) {
     Tour tour(tuning);
     visit_greedy(tour);
-    if (tuning.back() == '2') visit_merge(tour);
+    if (tuning.back() != '2') continue;
+    visit_merge(tour);
+    visit_grid(tour);
   }
+  Tour wide(gpu + ",team_group=128,algorithm=1");  // Its tiles have several words.
+  visit_greedy(wide);
   for (const std::string& tuning : {gpu, cpu}) {
     Tour tour(tuning);
     visit_nms_options(tour);

@@ -49,7 +49,7 @@ under_oclgrind() {
   local report=$scratch/oclgrind status=0
   : >"$report"
   CLDET_DEVICE='' oclgrind --build-options "-cl-opt-disable -fpass-plugin=$scratch/pass.so" \
-    --data-races --max-wgsize 64 --local-mem-size 16384 --max-errors 20 --log "$report" "$@" ||
+    --data-races --max-wgsize 128 --local-mem-size 16384 --max-errors 20 --log "$report" "$@" ||
     status=$?
   cat "$report"
   [[ $status == 0 && ! -s $report ]]

@@ -30,7 +30,8 @@ TEST_CASE("a device refuses null handles and unknown tuning", "[runtime][quick]"
   cl_device_id id = device().info().id;
   CHECK_THAT(error_of([&] { Device(nullptr, id); }), mentions("context: expected"));
   CHECK_THAT(error_of([&] { Device(context, nullptr); }), mentions("id: expected"));
-  const std::string tuning = GENERATE("speed=11", "band", "band=", "band=2x", "team_group=0");
+  const std::string tuning =
+      GENERATE("speed=11", "band", "band=", "band=2x", "team_group=0", "algorithm=4");
   CHECK_THAT(error_of([&] {
                Device(context, id, {"", tuning});
              }),
