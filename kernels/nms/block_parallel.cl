@@ -42,12 +42,15 @@ INLINE bool survives(const Segment* s, __local BlockMemory* m, Frame frame, cons
     alive = alive && !is_covered(s, kept, vload4(0, m->used_levels), &probe, 0, 1);
     met = kept->count;
   }
-#pragma unroll 1
-  for (; met < kept->count; met += TILE) {
-    const uint count = min(kept->count - met, (uint)TILE);
-    fill_tile(&m->tile, frame, kept->boxes, met, count);
-    alive = alive && !tile_covers(s, &m->tile, visitor, count);
-    sync_local();  // All have read the tile before it is filled again.
+  // CPU compilers take long over barriers that may be skipped.
+  if (CPU_DEVICE || met < kept->count) {
+    do {
+      const uint count = min(kept->count - met, (uint)TILE);
+      fill_tile(&m->tile, frame, kept->boxes, met, count);
+      alive = alive && !tile_covers(s, &m->tile, visitor, count);
+      sync_local();  // All have read the tile before it is filled again.
+      met += count;
+    } while (met < kept->count);
   }
   return alive && !is_class_full(s, kept, visitor.box);
 }

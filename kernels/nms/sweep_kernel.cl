@@ -19,13 +19,15 @@
 INLINE uint prune(const Segment* s, __local BlockMemory* m, __local uint* length,
                   __global ulong* keys, uint count, ulong floor, const Kept* kept) {
   if (ITEM == 0) *length = 0;
-  for (uint first = 0; first < count; first += GROUP_SIZE) {
+  uint first = 0;
+  do {
     const ulong key = keys[min(first + ITEM, count - 1)];
     const bool is_left = first + ITEM < count && key >= floor;
     const bool stays = can_be_kept(s, m, kept, is_left, key);
     sync_all();  // These keys are read before any is overwritten.
     if (stays) keys[local_add(length, 1)] = key;
-  }
+    first += GROUP_SIZE;
+  } while (first < count);
   sync_all();
   return *length;
 }
@@ -68,10 +70,12 @@ KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
       count = min(count, select_slab(&selection, keys, length, floor));
       floor = selection.slab[count - 1] + 1;
     }
-    for (uint at = 0; (at < count) & (kept.count < params.keep_limit); at += GROUP_SIZE) {
+    uint at = 0;
+    do {
       const ulong key = selection.slab[min(at + ITEM, count - 1)];
       decide_block(&s, &memory, &kept, at + ITEM < count, key);
-    }
+      at += GROUP_SIZE;
+    } while ((at < count) & (kept.count < params.keep_limit));
     remaining -= count;
     if (!stage.sorted && kept.count < params.keep_limit &&
         is_pruning_due(&s, ++slabs, remaining, kept.count)) {
