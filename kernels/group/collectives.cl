@@ -1,5 +1,5 @@
 // Operations that all items of a group call together. The only vendor path is here: NVIDIA's
-// votes and shuffles, each beside the portable code that gives the same result.
+// votes, shuffles and fences, each beside the portable code that gives the same result.
 #include "group/atomics.cl"
 
 #define USE_WARPS (INLINE_PTX && GROUP_SIZE >= 32)
@@ -105,4 +105,26 @@ INLINE uint3 group_least(uint3 value, __local uint* work) {
   if (value.x == work[0] && value.y == work[1]) local_min(&work[2], value.z);
   sync_local();
   return (uint3)(work[0], work[1], work[2]);
+}
+
+// Whether this is the last of `count` groups to get here; it then sees all that they have written.
+// No group waits. OpenCL 1.2 orders no memory between groups, so without PTX `count` must be 1.
+// `arrivals` is 0 before and after.
+INLINE bool arrives_last(__global uint* arrivals, uint count, __local uint* work) {
+  sync_all();
+#if INLINE_PTX
+  if (count == 1) return true;
+  if (ITEM == 0) {
+    uint before;
+    asm volatile("membar.gl; atom.global.inc.u32 %0, [%1], %2; membar.gl;"
+                 : "=r"(before)
+                 : "l"(arrivals), "r"(count - 1)
+                 : "memory");
+    *work = before;
+  }
+  sync_all();
+  return *work == count - 1;
+#else
+  return true;
+#endif
 }

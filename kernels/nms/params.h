@@ -19,15 +19,16 @@ enum { LAYOUT_BLOCKS, LAYOUT_PACKED, LAYOUT_MERGED };
 // Two thresholds make geometry irrelevant, and boxes are then loaded so as to say it.
 enum { OVERLAP_MEASURED, OVERLAP_NEVER, OVERLAP_ALWAYS };
 
-// The words of a segment's state. The first two are zero between runs.
+// The words of a segment's state. The first three are zero between runs.
 enum {
   STATE_CANDIDATES,
   STATE_MAX_CORNER,  // As ordered bits.
+  STATE_ARRIVALS,    // Groups of the sweep that have filtered their share.
   STATE_KEPT,
   STATE_KEPT_BEFORE,                    // The word above as the current band found it.
   STATE_COLLECTED = STATE_KEPT_BEFORE,  // Later: of all the image's segments; held by its first.
   STATE_LEVELS,                         // Four words of the grid.
-  STATE_WORDS = 8
+  STATE_WORDS = STATE_LEVELS + 4
 };
 
 // Scores that one item of the filter takes at a time.
@@ -135,7 +136,7 @@ typedef struct {
 
 // What the sweep does besides suppressing.
 typedef struct {
-  unsigned filter_units;  // Not 0 if it filters its own image.
+  unsigned filter_share;  // The units that each group filters; 0 if the filter has run.
   int sorted;
   unsigned decided;  // Candidates that bands have decided.
   int writes;

@@ -45,8 +45,13 @@ KERNEL void sweep(JOB_ARGUMENTS, SweepParams stage, OUTPUT_ARGUMENTS) {
   reset_block(&memory);
   if (PLAIN) assume_plain(&params, &write_params);
   const Job job = JOB_FROM_ARGUMENTS;
-  if (ITEM < stage.filter_units) filter_units(&job, get_group_id(1), ITEM, stage.filter_units);
-  sync_all();
+  // Groups along dimension 0 filter the image together, and the last to finish goes on.
+  const uint first_unit = get_group_id(0) * stage.filter_share;
+  if (ITEM < stage.filter_share) {
+    filter_units(&job, get_group_id(1), first_unit + ITEM, first_unit + stage.filter_share);
+  }
+  __global uint* arrivals = state_of(&job, get_group_id(1)) + STATE_ARRIVALS;
+  if (!arrives_last(arrivals, get_num_groups(0), &selection.taken)) return;
 
   const Segment s = open_segment(&job);
   __global uint* own_state = state_of(&job, s.number);

@@ -76,7 +76,8 @@ void Pipeline::reset_state(std::int64_t images) {
 }
 
 void Pipeline::enqueue() {
-  if (!sweep_filters()) filter();
+  const std::int64_t filter_groups = sweep_filter_groups();
+  if (filter_groups == 0) filter();
   if (schedule_.sorts_candidates) sort_candidates();
 
   bool written = false;
@@ -85,9 +86,12 @@ void Pipeline::enqueue() {
   } else if (const std::int64_t decided = decide_bands();
              decided == 0 || decided < schedule_.entrants) {
     written = sweep_writes();
-    const SweepParams stage{narrow(sweep_filters() ? filter_units() : 0),
-                            schedule_.sorts_candidates ? 1 : 0, narrow(decided), written ? 1 : 0};
-    launch(kernels_.suppress, all_inputs_, per_segment(1), stage, outputs_, write_params_);
+    const std::int64_t share =
+        filter_groups > 1 ? kernels_.suppress.group_size : filter_groups * filter_units();
+    const SweepParams stage{narrow(share), schedule_.sorts_candidates ? 1 : 0, narrow(decided),
+                            written ? 1 : 0};
+    launch(kernels_.suppress, all_inputs_, per_segment(std::max<std::int64_t>(filter_groups, 1)),
+           stage, outputs_, write_params_);
   }
   if (!written) write(order_results());
 }
@@ -110,12 +114,19 @@ std::int64_t Pipeline::filter_units() const {
                                         : problem_.classes * (ceil_div(problem_.boxes, CHUNK) + 1);
 }
 
-/// A small image is filtered by its sweep in less time than a launch takes.
-bool Pipeline::sweep_filters() const {
-  const std::int64_t small =
-      setup_.tuning.serial != 0 ? 256 * serial_share : CHUNK * kernels_.suppress.group_size;
-  return !decays_scores(setup_.options.method) && !schedule_.sorts_candidates &&
-         schedule_.segments_per_image == 1 && problem_.classes * problem_.boxes <= small;
+/// The groups with which the sweep filters an image in less time than a launch takes, or 0. Several
+/// need NVIDIA's fences, and must all fit the device at once.
+std::int64_t Pipeline::sweep_filter_groups() const {
+  if (decays_scores(setup_.options.method) || schedule_.sorts_candidates ||
+      schedule_.segments_per_image > 1) {
+    return 0;
+  }
+  const runtime::Tuning& tuning = setup_.tuning;
+  const std::int64_t items = kernels_.suppress.group_size;
+  const std::int64_t small = tuning.serial != 0 ? 256 * serial_share : CHUNK * items;
+  if (problem_.classes * problem_.boxes <= small) return 1;
+  const std::int64_t groups = ceil_div(filter_units(), items);
+  return tuning.ptx != 0 && groups * problem_.images <= tuning.compute_units ? groups : 0;
 }
 
 /// Likewise it writes a few slots, if they depend on nothing but its own list.

@@ -48,7 +48,7 @@ class Pipeline {
   [[nodiscard]] runtime::Groups per_segment(std::int64_t groups) const;
   [[nodiscard]] std::int64_t spread(std::int64_t units, std::int64_t units_per_group) const;
   [[nodiscard]] std::int64_t filter_units() const;
-  [[nodiscard]] bool sweep_filters() const;
+  [[nodiscard]] std::int64_t sweep_filter_groups() const;
   [[nodiscard]] bool sweep_writes() const;
 
   void filter();

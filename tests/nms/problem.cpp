@@ -62,7 +62,7 @@ Table apart(int count) {
 const std::vector<std::string>& every_algorithm() {
   static const auto tunings = [] {
     std::vector<std::string> all = {"", "algorithm=1", "algorithm=2"};
-    if (device().info().is_gpu) all.emplace_back("algorithm=3");
+    if (device().info().is_gpu) all.insert(all.end(), {"algorithm=3", "ptx=0"});
     for (const char* number : {"0", "1", "2", "3"}) {
       all.push_back(gpu_shaped + ",algorithm=" + number);
     }
