@@ -20,9 +20,9 @@ INLINE Frame load_columns(const Band* band, __local Tile* columns, __local uint*
 }
 
 INLINE void list_rivals(const Segment* s, const Band* band, __local const Tile* columns, uint first,
-                        uint row, Visitor visitor) {
+                        uint end, uint row, Visitor visitor) {
 #pragma unroll 1
-  for (uint word = 0; word < TILE_WORDS && first + 32 * word < row; ++word) {
+  for (uint word = 0; first + 32 * word < min(end, row); ++word) {
     const uint near = near_in_tile(columns, visitor, word) & bits_before(row, first + 32 * word);
     const uint rivals = suppressors_among(s, columns, visitor, word, near);
     if (rivals == 0) continue;
@@ -32,14 +32,16 @@ INLINE void list_rivals(const Segment* s, const Band* band, __local const Tile* 
 }
 
 // A group has a row for each item, and a task: one of the BAND_PARTS parts of the search among the
-// kept boxes or, after those, a tile of columns. Groups along dimension 0: rows, then tasks.
-KERNEL void test_band(JOB_ARGUMENTS, uint first) {
+// kept boxes or, after those, a tile of `width` columns. Groups along dimension 0: rows, then
+// tasks.
+KERNEL void test_band(JOB_ARGUMENTS, uint first, uint width) {
   __local Tile columns;
   __local uint extent[4];
   const uint row_groups = ceil_div(params.band_rows, GROUP_SIZE);
   const uint first_row = (uint)get_group_id(0) % row_groups * GROUP_SIZE;
   const uint task = (uint)get_group_id(0) / row_groups;
-  if (task < BAND_PARTS ? first == 0 : (task - BAND_PARTS) * TILE >= first_row + GROUP_SIZE) return;
+  const uint task_column = (task - BAND_PARTS) * width;
+  if (task < BAND_PARTS ? first == 0 : task_column >= first_row + GROUP_SIZE) return;
 
   const Job job = JOB_FROM_ARGUMENTS;
   const Segment s = open_segment(&job);
@@ -48,18 +50,18 @@ KERNEL void test_band(JOB_ARGUMENTS, uint first) {
   const uint row = first_row + ITEM;
   if (row == 0 && task == BAND_PARTS) own_state[STATE_KEPT_BEFORE] = band.kept.count;
   const uint end = first_row < band.count ? min(first_row + GROUP_SIZE, band.count) : 0;
-  const uint first_column = task < BAND_PARTS ? end : (task - BAND_PARTS) * TILE;
+  const uint first_column = task < BAND_PARTS ? end : task_column;
 
   Box box = no_box();
   if (row < end && (task < BAND_PARTS || first_column < row)) box = box_at(band.rows, row);
-  const Frame frame = load_columns(&band, &columns, extent, first_column,
-                                   min(excess(end, first_column), (uint)TILE));
+  const Frame frame =
+      load_columns(&band, &columns, extent, first_column, min(excess(end, first_column), width));
   if (is_empty(box)) return;
 
   const float threshold = strict_threshold(&params, params.iou_threshold);
   if (task >= BAND_PARTS) {
     const Visitor visitor = {box, query_bins(&s, frame, box, threshold), threshold};
-    list_rivals(&s, &band, &columns, first_column, row, visitor);
+    list_rivals(&s, &band, &columns, first_column, first_column + width, row, visitor);
     return;
   }
   const Probe probe = make_probe(&s, box, threshold);

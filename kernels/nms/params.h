@@ -35,7 +35,7 @@ enum {
 enum { CHUNK = 16 };
 
 // The items that share a band's row in the search among kept boxes: four cells each of three by
-// three levels. And the columns that one group tests its rows against.
+// three levels. And the most columns that one group tests its rows against.
 enum { BAND_PARTS = 36, BAND_COLUMNS = 128 };
 
 // Room for the rivals of a multiple of 32 rows: a lower triangle of words.

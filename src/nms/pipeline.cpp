@@ -186,15 +186,18 @@ std::int64_t Pipeline::decide_bands() {
   if (schedule_.banded == 0) return 0;
   stage_boxes(params_.staged.stride);
   const std::int64_t rows = params_.band_rows;
-  const std::int64_t tasks = BAND_PARTS + ceil_div(rows, BAND_COLUMNS);
+  // Narrow tiles finish one band or costly pairs sooner, and wide ones cost less in all.
+  const bool is_long = schedule_.banded > rows && params_.box_format != FORMAT_ROTATED;
+  const std::int64_t width = is_long ? BAND_COLUMNS : BAND_COLUMNS / 2;
+  const std::int64_t tasks = BAND_PARTS + ceil_div(rows, width);
   const std::int64_t groups = tasks * ceil_div(rows, kernels_.test_band.group_size);
   const std::int64_t settlers = ceil_div(rows, kernels_.settle_band.group_size);
   const bool rereads_boxes =
       params_.box_format == FORMAT_ROTATED || rules_of(setup_.options.rules).area_from_size;
   std::int64_t first = 0;
   for (; first < schedule_.banded; first += rows) {
-    launch(kernels_.test_band, rereads_boxes ? geometry_ : ids_, per_segment(groups),
-           narrow(first));
+    launch(kernels_.test_band, rereads_boxes ? geometry_ : ids_, per_segment(groups), narrow(first),
+           narrow(width));
     launch(kernels_.settle_band, ids_, per_segment(settlers), narrow(first));
   }
   return first;
