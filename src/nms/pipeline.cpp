@@ -14,6 +14,9 @@ using runtime::ceil_div;
 /// What a group on a serial device takes at least, to be worth its start.
 constexpr std::int64_t serial_share = 4096;
 
+/// Up to this many rows, the pair tests of a band do not fill the device.
+constexpr std::int64_t short_band = 6144;
+
 unsigned narrow(std::int64_t value) {
   return static_cast<unsigned>(value);
 }
@@ -186,8 +189,8 @@ std::int64_t Pipeline::decide_bands() {
   if (schedule_.banded == 0) return 0;
   stage_boxes(params_.staged.stride);
   const std::int64_t rows = params_.band_rows;
-  // Narrow tiles finish one band or costly pairs sooner, and wide ones cost less in all.
-  const bool is_long = schedule_.banded > rows && params_.box_format != FORMAT_ROTATED;
+  // Narrow tiles finish a short band or costly pairs sooner, and wide ones cost less in all.
+  const bool is_long = schedule_.banded > short_band && params_.box_format != FORMAT_ROTATED;
   const std::int64_t width = is_long ? BAND_COLUMNS : BAND_COLUMNS / 2;
   const std::int64_t tasks = BAND_PARTS + ceil_div(rows, width);
   const std::int64_t groups = tasks * ceil_div(rows, kernels_.test_band.group_size);
