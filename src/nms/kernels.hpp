@@ -22,8 +22,7 @@ struct Kernels {
 
 /// The most rows of a band that one item settles. More would not fit the local memory.
 inline std::int64_t band_steps(const runtime::Tuning& tuning) {
-  return std::clamp<std::int64_t>(tuning.band / std::min(tuning.team_group, tuning.max_group), 1,
-                                  16);
+  return std::clamp<std::int64_t>(tuning.band / tuning.largest_team(), 1, 16);
 }
 
 /// The keys that the first launch of a sort puts in order.

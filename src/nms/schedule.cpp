@@ -46,8 +46,7 @@ std::int64_t kept_without_grid(const runtime::Tuning& tuning) {
 void choose_greedy_stages(Schedule& schedule, const Problem& problem, const NmsOptions& options,
                           const runtime::Tuning& tuning) {
   // A band's verdicts assume that keeping a box never changes the rules.
-  const bool can_band = tuning.band > 0 &&
-                        std::min(tuning.team_group, tuning.max_group) >= least_band_group &&
+  const bool can_band = tuning.band > 0 && tuning.largest_team() >= least_band_group &&
                         schedule.class_quota == 0 && !adapts_threshold(options);
   const Algorithm algorithm = tuning.algorithm != 0
                                   ? static_cast<Algorithm>(tuning.algorithm)

@@ -15,7 +15,7 @@ inline constexpr std::int64_t least_band_group = 32;
 /// registers. That many need 48 KiB of local memory.
 inline std::int64_t sweep_group(const runtime::Tuning& tuning) {
   const std::int64_t fitting = tuning.local_bytes >= 49152 ? 512 : 256;
-  return std::min({tuning.team_group, tuning.max_group, fitting});
+  return std::min(tuning.largest_team(), fitting);
 }
 
 /// Which stages a run has, chosen from what the host knows. No choice changes a result.

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <limits>
 #include <sstream>
 #include <string_view>
 
@@ -19,6 +20,7 @@ struct Key {
   std::int64_t Tuning::*field;
   std::int64_t least;
   bool is_limit;
+  std::int64_t most = std::numeric_limits<std::int32_t>::max();
 };
 
 constexpr std::array keys = {
@@ -34,7 +36,7 @@ constexpr std::array keys = {
     Key{"team_group", &Tuning::team_group, 1, false},
     Key{"band", &Tuning::band, 0, false},
     Key{"specialize", &Tuning::specialize, 0, false},
-    Key{"algorithm", &Tuning::algorithm, 0, false},
+    Key{"algorithm", &Tuning::algorithm, 0, false, 3},
 };
 
 void apply_override(Tuning& tuning, std::string_view entry) {
@@ -46,8 +48,10 @@ void apply_override(Tuning& tuning, std::string_view entry) {
   std::int32_t value = 0;
   const char* end = entry.data() + entry.size();
   const auto parsed = std::from_chars(entry.data() + name.size() + 1, end, value);
-  require(parsed.ec == std::errc() && parsed.ptr == end && value >= key->least,
-          "tuning: expected a 32-bit whole number of at least ", key->least, ", got '", entry, "'");
+  require(
+      parsed.ec == std::errc() && parsed.ptr == end && value >= key->least && value <= key->most,
+      "tuning: expected a whole number from ", key->least, " to ", key->most, ", got '", entry,
+      "'");
   std::int64_t& field = tuning.*key->field;
   field = key->is_limit ? std::min<std::int64_t>(field, value) : value;
 }
@@ -94,8 +98,6 @@ Tuning tuning_for(const cl::Device& device, const std::string& overrides) {
     apply_overrides(tuning, from_environment);
   }
   apply_overrides(tuning, overrides);
-  require(tuning.algorithm <= 3,
-          "tuning: expected algorithm=0 to 3, got 'algorithm=", tuning.algorithm, "'");
   return tuning;
 }
 

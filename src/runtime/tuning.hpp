@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -32,6 +33,9 @@ struct Tuning {
 
   /// 0 lets each plan choose; the others force one of an operation's algorithms, for testing.
   std::int64_t algorithm = 0;
+
+  /// `team_group`, as far as the device allows.
+  [[nodiscard]] std::int64_t largest_team() const { return std::min(team_group, max_group); }
 };
 
 /// The table's entry for `device`, then `CLDET_TUNING`, then `overrides`.
