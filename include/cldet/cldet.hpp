@@ -6,5 +6,6 @@
 #include "cldet/error.hpp"
 #include "cldet/gather_nd.hpp"
 #include "cldet/head.hpp"
+#include "cldet/model.hpp"
 #include "cldet/nms.hpp"
 #include "cldet/tensor.hpp"

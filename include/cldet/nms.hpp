@@ -9,6 +9,7 @@
 
 #include "cldet/device.hpp"
 #include "cldet/enqueue.hpp"
+#include "cldet/model.hpp"
 #include "cldet/nms_options.hpp"
 #include "cldet/tensor.hpp"
 
@@ -50,6 +51,18 @@ struct NmsViews {
 
   /// [B,N,W], f16 or f32: rows of any width, from which `NmsOutputs::records` is copied.
   std::optional<View<Memory>> records{};
+
+  /// [B,N,P,2 or 3], f16 or f32: x, y and any visibility of each box's P keypoints.
+  std::optional<View<Memory>> keypoints{};
+
+  /// [B,4] f32, (origin x, origin y, scale x, scale y): makes the B images tiles of one photo, in
+  /// which a coordinate is value * scale + origin. The outputs have that one image, and number box
+  /// n of tile b as b * N + n.
+  std::optional<View<Memory>> tiles{};
+
+  /// A detector's raw outputs, in place of `boxes`, `scores`, `classes`, `objectness`, `anchors`
+  /// and `keypoints`. The options' `box_format` and quantizations then have no effect.
+  std::optional<HeadViews<Memory>> head{};
 };
 
 using NmsInputs = NmsViews<cl_mem>;
@@ -70,7 +83,22 @@ struct NmsOutputs {
 
   /// [B,K,W], of the input records' type. `boxes` may be a view into it, and is written after it.
   std::optional<Tensor> records{};
+
+  /// [B,K,P,2 or 3], f16 or f32: mapped and clipped like the boxes.
+  std::optional<Tensor> keypoints{};
+
+  /// [B,K,4], f16 or f32: the corners of upright boxes before the letterbox, as `MaskPlan` needs.
+  std::optional<Tensor> network_boxes{};
+
+  /// [B,C,N] i32, or [B,N] where a box is at most one candidate. For each candidate, the number of
+  /// the best kept box that suppresses it, or its own if it is kept. -1 everywhere else.
+  std::optional<Tensor> owners{};
 };
+
+/// Checks a problem, and describes each output that it has as a dense i32 or f32 tensor without a
+/// buffer. Needs no device and reads no data.
+CLDET_API NmsOutputs nms_output_shapes(const NmsInputs& inputs, const NmsOptions& options = {});
+CLDET_API NmsOutputs nms_output_shapes(const HostNmsInputs& inputs, const NmsOptions& options = {});
 
 /// Plain, multiclass and batched NMS, compiled and sized for inputs up to a given shape.
 /// One thread at a time may use a plan, and its runs must not overlap on the device.

@@ -16,7 +16,22 @@ enum class BoxFormat {
   corner,       ///< x1, y1, x2, y2
   center,       ///< cx, cy, width, height
   corner_size,  ///< x1, y1, width, height
-  rotated,      ///< cx, cy, width, height, radians from the x axis toward the y axis
+  rotated,      ///< cx, cy, width, height, angle
+};
+
+/// Angles turn from the x axis toward the y axis, which in a picture is clockwise.
+enum class AngleUnit {
+  radians,
+  degrees,
+  degrees_ccw,  ///< The other way round, as in Detectron2.
+};
+
+/// The overlap of two boxes: what is compared with `iou_threshold`, and what decays scores.
+enum class OverlapMeasure {
+  iou,      ///< Intersection over union.
+  ios,      ///< Intersection over the smaller area.
+  diou,     ///< IoU - (centres' distance^2 / enclosing diagonal^2)^diou_exponent; upright boxes.
+  probiou,  ///< The likeness of Gaussians that have the boxes' centres and spreads; rotated boxes.
 };
 
 /// How boxes of different classes are kept from suppressing each other.
@@ -34,6 +49,20 @@ enum class NmsMethod {
   soft_gaussian,    ///< Soft-NMS: scales their scores by exp(-0.5 / soft_sigma * IoU^2).
   matrix_linear,    ///< Matrix NMS: decay (1 - IoU) / (1 - m), m the better box's own worst IoU.
   matrix_gaussian,  ///< Matrix NMS: decay exp((m^2 - IoU^2) * matrix_sigma).
+  fast,             ///< Fast NMS: as `greedy`, but a removed box removes others as well.
+};
+
+/// What becomes of a kept box's members: itself, and the candidates that it owns.
+enum class BoxMerge {
+  none,
+  enclose,   ///< The least box that holds them all.
+  weighted,  ///< The mean of their corners and keypoints, weighted by score.
+};
+
+/// The score of a merged box. Ranks and limits always go by the owner's.
+enum class MergedScore {
+  owner,
+  area_weighted,  ///< The mean of the members' scores, weighted by their areas.
 };
 
 /// The order of an image's detections.
@@ -70,6 +99,9 @@ enum class Peer {
   opencv,
   glow,
   mxnet,
+  ultralytics,
+  sahi,
+  mediapipe,
 };
 
 /// For i8 and u8 storage: value = (stored - zero_point) * scale.
@@ -143,6 +175,22 @@ struct NmsOptions {
 
   /// Whose rules settle what the fields above leave open, such as a value exactly at a threshold.
   Peer rules = Peer::onnx;
+
+  /// A box has no candidates unless its objectness, if it has one, passes `score_threshold` too.
+  /// With probabilities that changes no result, and spares reading most scores.
+  bool threshold_objectness = false;
+
+  /// Of rotated boxes, in and out. Absent: radians, or what `rules` says.
+  std::optional<AngleUnit> angles{};
+
+  OverlapMeasure overlap = OverlapMeasure::iou;
+  double diou_exponent = 1;  ///< Positive.
+
+  /// Lets runs ask for `NmsOutputs::owners`. Like `merge`, it needs `NmsMethod::greedy`.
+  bool find_owners = false;
+
+  BoxMerge merge = BoxMerge::none;
+  MergedScore merged_score = MergedScore::owner;
 };
 
 /// The rules and defaults of another library's NMS. Set thresholds and limits on the result.

@@ -25,6 +25,7 @@ Preset make_preset(Peer peer) {
     case Peer::detectron2:
       options.score_threshold = 0.05;
       options.max_total = 100;
+      rules.angles = AngleUnit::degrees_ccw;
       [[fallthrough]];
     case Peer::torchvision:
       options.class_mode = ClassMode::offset;
@@ -83,13 +84,40 @@ Preset make_preset(Peer peer) {
       rules.ties_by_box = true;
       rules.minus_one_value = -1;
       break;
+    case Peer::ultralytics:
+      options.score_threshold = 0.25;
+      options.iou_threshold = 0.45;
+      options.max_total = 300;
+      options.max_candidates = 30000;
+      options.best_class_only = true;
+      options.class_mode = ClassMode::offset;
+      rules.class_offset = 7680;
+      rules.iou_test = IouTest::above_double;
+      rules.reorder_corners = false;
+      rules.ties_by_box = true;
+      rules.rotated_by_fast_probiou = true;
+      break;
+    case Peer::sahi:
+      options.overlap = OverlapMeasure::ios;
+      options.merge = BoxMerge::enclose;
+      rules.iou_test = IouTest::at_least;
+      rules.ties_by_box = true;
+      rules.retests_members = true;
+      break;
+    case Peer::mediapipe:
+      options.iou_threshold = 0.3;
+      options.best_class_only = true;
+      options.class_mode = ClassMode::agnostic;
+      options.merge = BoxMerge::weighted;
+      rules.ties_by_box = true;
+      break;
   }
   return preset;
 }
 
 const Preset& preset_of(Peer peer) {
   static const auto presets = [] {
-    std::array<Preset, static_cast<std::size_t>(Peer::mxnet) + 1> all;
+    std::array<Preset, static_cast<std::size_t>(Peer::mediapipe) + 1> all;
     for (std::size_t i = 0; i < all.size(); ++i) all[i] = make_preset(static_cast<Peer>(i));
     return all;
   }();

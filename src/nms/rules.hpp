@@ -51,6 +51,19 @@ struct Rules {
   /// `Padding::min_score` takes box 0 of class 0 unless a detection scores below it, and among
   /// equally low detections the last of the first class.
   bool filler_from_first_box = false;
+
+  /// If not 0, `ClassMode::offset` adds id * this to the corners, or to a rotated box's centre.
+  float class_offset = 0;
+
+  /// For rotated boxes, greedy NMS by IoU becomes Fast NMS by ProbIoU.
+  bool rotated_by_fast_probiou = false;
+
+  /// Of rotated boxes in `ClassMode::offset`, which 0.1 refused. It took all others in radians.
+  AngleUnit angles = AngleUnit::radians;
+
+  /// `BoxMerge::enclose` tests each member again, in double, against the box as it has grown. One
+  /// that fails is left out.
+  bool retests_members = false;
 };
 
 const Rules& rules_of(Peer peer);

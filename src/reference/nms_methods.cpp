@@ -154,6 +154,7 @@ Candidates suppress(const Candidates& ranked, const NmsOptions& options, bool ac
     case NmsMethod::matrix_linear:
     case NmsMethod::matrix_gaussian:
       return suppression.matrix(ranked);
+    case NmsMethod::fast:
     case NmsMethod::none:
       break;
   }

@@ -13,6 +13,15 @@ struct NmsResult {
   /// For each image, what its unused slots hold. `image` is the value in `NmsOutputs::rows`: -1
   /// for `Padding::minus_one` and for an image without boxes, 0 for `Padding::zero`.
   std::vector<Detection> padding;
+
+  /// The P x 2 or 3 values of each detection's keypoints, then those of each image's padding.
+  std::vector<float> keypoints{};
+
+  /// Likewise the four values of `NmsOutputs::network_boxes`, unless the boxes are rotated.
+  std::vector<float> network_boxes{};
+
+  /// With `find_owners`: the elements of `NmsOutputs::owners`, in C order.
+  std::vector<std::int32_t> owners{};
 };
 
 /// What `NmsPlan` computes, in plain loops on the CPU: the specification, and a way to check a
