@@ -1,24 +1,67 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
+#include "cldet/model.hpp"
 #include "cldet/nms.hpp"
 
 namespace cldet {
 
-/// Raw detector outputs with C classes and E extra channels, such as mask coefficients.
+/// The models whose raw outputs cldet knows. They have C classes, and E extra channels such as
+/// mask coefficients. A level is [B,H*W*A,channels] or [B,channels,H,W].
 enum class HeadLayout {
-  yolov8,  ///< [B,4+C+E,N]: cx, cy, w, h, class scores. Also YOLO11.
-  yolov5,  ///< [B,N,5+C+E]: cx, cy, w, h, objectness, class scores. Also YOLOv7, decoded YOLOX.
+  yolov8,         ///< [B,4+C+E,N]: cx, cy, w, h, class scores. Also YOLO11.
+  yolov5,         ///< [B,N,5+C+E]: cx, cy, w, h, objectness, class scores. Also decoded YOLOX.
+  yolov7,         ///< As `yolov5`, but with one class the score is the objectness alone.
+  yolov8_pose,    ///< [B,4+C+3*17,N]: x, y and visibility of each keypoint follow the scores.
+  yolov8_seg,     ///< [B,4+C+32,N]: mask coefficients follow the scores.
+  yolov8_obb,     ///< [B,4+C+1,N]: the angle comes last.
+  yolov8_levels,  ///< For each level: 4*16 bins of distances, C logits, and any raw keypoints.
+  yolox,          ///< [B,N,5+C]: offsets from a grid, objectness, class scores.
+  nanodet,        ///< For each level: 4*8 bins of distances, and C scores.
+  yunet,          ///< For each level: offsets from a grid, a score, objectness and keypoints.
+  scrfd,          ///< For each level, two boxes to a cell: distances, a score and any keypoints.
+  detr,           ///< Boxes [B,N,4] in fractions of the input, and [B,N,C+1] for a softmax.
+  rt_detr,        ///< Boxes [B,N,4] in fractions of the input, and [B,N,C] logits.
 };
 
-/// Views that read a head in place.
+/// How to read a model's outputs, at its usual input size.
+CLDET_API Model model_of(HeadLayout layout);
+
+/// Inputs that read the one tensor of a YOLO model in place. `extra_channels`, unless 0, replaces
+/// the model's E. `yolov8` and `yolov5` give plain views; the others set `head`, where the input
+/// size and the quantization can then be changed.
 CLDET_API NmsInputs head_inputs(const Tensor& head, HeadLayout layout,
                                 std::int64_t extra_channels = 0);
 CLDET_API HostNmsInputs head_inputs(const HostTensor& head, HeadLayout layout,
                                     std::int64_t extra_channels = 0);
 
-/// Options to go with them: centre boxes in, corners out, and each box's best class only.
+/// Options to go with them: centre boxes in, corners out, objectness tested first, and each box's
+/// best class only.
 CLDET_API NmsOptions head_options();
+
+/// The same for a given model. Oriented boxes stay so, `detr` and `rt_detr` have no suppression,
+/// and in `rt_detr` every class of a box counts. Set thresholds and limits on the result.
+CLDET_API NmsOptions head_options(HeadLayout layout);
+
+/// The extra channels of a head that is one tensor with three axes, as `MaskPlan` takes them:
+/// [B,N,E], in place.
+CLDET_API Tensor mask_coefficients(const Head& head);
+CLDET_API HostTensor mask_coefficients(const HostHead& head);
+
+/// How a photo was brought to the size of the network's input.
+enum class Fit {
+  centered,   ///< Scaled to fit, and padded on both sides, with Ultralytics' rounding.
+  top_left,   ///< Scaled likewise, and padded at the right or at the bottom.
+  stretched,  ///< Each side scaled on its own.
+};
+
+/// The fit that a model's authors use.
+CLDET_API Fit fit_of(HeadLayout layout);
+
+/// One image's row of `NmsInputs::letterbox`. Sizes are width and height.
+CLDET_API std::array<float, 6> letterbox_of(std::array<std::int32_t, 2> photo_size,
+                                            std::array<std::int32_t, 2> input_size, Fit fit);
 
 }  // namespace cldet
