@@ -12,8 +12,9 @@ void for_each_input(const HostNmsInputs& host, NmsInputs& device, Action action)
   const auto if_present = [&](const std::optional<HostTensor>& from, std::optional<Tensor>& to) {
     if (from) action(*from, to.emplace());
   };
-  action(host.boxes, device.boxes);
-  action(host.scores, device.scores);
+  // Beside a head these two are left as they were made, without axes or memory.
+  if (!host.head || host.boxes.data != nullptr) action(host.boxes, device.boxes);
+  if (!host.head || host.scores.data != nullptr) action(host.scores, device.scores);
   if_present(host.classes, device.classes);
   if_present(host.valid_boxes, device.valid_boxes);
   if_present(host.class_thresholds, device.class_thresholds);
@@ -22,6 +23,14 @@ void for_each_input(const HostNmsInputs& host, NmsInputs& device, Action action)
   if_present(host.image_sizes, device.image_sizes);
   if_present(host.letterbox, device.letterbox);
   if_present(host.records, device.records);
+  if_present(host.keypoints, device.keypoints);
+  if_present(host.tiles, device.tiles);
+  if (!host.head) return;
+  device.head = Head{host.head->model, {}, host.head->allowed_classes};
+  for (const auto& [view, part, quantization] : host.head->tensors) {
+    device.head->tensors.push_back({{}, part, quantization});
+    action(view, device.head->tensors.back().view);
+  }
 }
 
 Type output_type(const Tensor& input) {
@@ -77,9 +86,10 @@ NmsArrays download(const Queue& queue, const NmsOutputs& outputs) {
   const auto fetch = [&](const std::optional<Tensor>& tensor) {
     return tensor ? std::optional(queue.download(*tensor)) : std::nullopt;
   };
-  return {fetch(outputs.count),       fetch(outputs.indices), fetch(outputs.classes),
-          fetch(outputs.scores),      fetch(outputs.boxes),   fetch(outputs.rows),
-          fetch(outputs.batch_count), fetch(outputs.records)};
+  return {fetch(outputs.count),         fetch(outputs.indices), fetch(outputs.classes),
+          fetch(outputs.scores),        fetch(outputs.boxes),   fetch(outputs.rows),
+          fetch(outputs.batch_count),   fetch(outputs.records), fetch(outputs.keypoints),
+          fetch(outputs.network_boxes), fetch(outputs.owners)};
 }
 
 }  // namespace cldet::support

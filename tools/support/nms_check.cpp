@@ -11,24 +11,34 @@ namespace {
 struct Slot {
   Detection detection;
   bool is_padding;
+  std::size_t number;  ///< Among the detections, followed by the images' padding.
 };
 
 /// The contents of all B x K slots. Empty if the detections do not fit.
 std::vector<Slot> lay_out(const reference::NmsResult& result, std::int64_t slots_per_image,
                           BatchLayout layout) {
   std::vector<Slot> slots;
+  std::size_t number = result.detections.size();
   for (const Detection& padding : result.padding) {
-    slots.insert(slots.end(), slots_per_image, {padding, true});
+    slots.insert(slots.end(), slots_per_image, {padding, true, number++});
   }
   std::vector<std::int64_t> used(result.padding.size());
-  std::int64_t total = 0;
+  number = 0;
   for (const Detection& detection : result.detections) {
     const std::int64_t rank = used[detection.image]++;
     if (rank >= slots_per_image) return {};
     const bool blocks = layout == BatchLayout::blocks;
-    slots[blocks ? detection.image * slots_per_image + rank : total++] = {detection, false};
+    slots[blocks ? detection.image * slots_per_image + rank : number] = {detection, false, number};
+    ++number;
   }
   return slots;
+}
+
+/// The elements in each slot of a [B,K,...] output.
+std::int64_t width_of(const Array& output) {
+  std::int64_t width = 1;
+  for (std::size_t axis = 2; axis < output.shape().size(); ++axis) width *= output.shape()[axis];
+  return width;
 }
 
 /// Keeps the first difference among the outputs that it is shown.
@@ -37,11 +47,11 @@ class Comparison {
   Comparison(const reference::NmsResult& result, BatchLayout layout)
       : result_(result), layout_(layout) {}
 
-  /// `got` is [B,K] or [B,K,width]; `value(slot, column)` gives each element.
+  /// `got` is [B,K,...]; `value(slot, column)` gives each element.
   template <class Value>
   void slots(const char* name, const std::optional<Array>& got, Value value, double tolerance = 0) {
     if (!got || !difference.empty()) return;
-    const std::int64_t width = got->shape().size() > 2 ? got->shape()[2] : 1;
+    const std::int64_t width = width_of(*got);
     const std::vector<Slot> slots = lay_out(result_, got->shape()[1], layout_);
     if (static_cast<std::int64_t>(slots.size()) * width != got->size() ||
         (slots.empty() && !result_.detections.empty())) {
@@ -50,6 +60,24 @@ class Comparison {
     }
     elements(
         name, got, [&](std::int64_t i) { return value(slots[i / width], i % width); }, tolerance);
+  }
+
+  /// `values` holds a row for each `Slot::number`.
+  void rows(const char* name, const std::optional<Array>& got, const std::vector<float>& values,
+            double tolerance) {
+    if (!got) return;
+    const std::size_t width = width_of(*got);
+    expect_size(name, values.size(), (result_.detections.size() + result_.padding.size()) * width);
+    const auto value = [&](const Slot& slot, std::int64_t column) {
+      return values[slot.number * width + column];
+    };
+    slots(name, got, value, tolerance);
+  }
+
+  void expect_size(const char* name, std::size_t expected, std::size_t got) {
+    if (expected == got || !difference.empty()) return;
+    difference =
+        name + (": expected " + std::to_string(expected) + " values, got " + std::to_string(got));
   }
 
   template <class Value>
@@ -100,7 +128,11 @@ std::string first_difference(const NmsArrays& got, const reference::NmsResult& e
     const bool constant =
         slot.is_padding && (options.padding != Padding::min_score || detection.image < 0);
     if (constant) return detection.score;
-    return value_at(inputs.records.value(), {detection.image, detection.index, column});
+    const HostTensor& records = inputs.records.value();
+    // Tiles number their boxes through.
+    const std::int64_t boxes = records.shape[1];
+    return value_at(records,
+                    {detection.image + detection.index / boxes, detection.index % boxes, column});
   };
 
   Comparison compare(expected, options.batch_layout);
@@ -112,6 +144,10 @@ std::string first_difference(const NmsArrays& got, const reference::NmsResult& e
   compare.slots("boxes", got.boxes, box, tolerance);
   compare.slots("rows", got.rows, row);
   compare.slots("records", got.records, record);
+  compare.rows("keypoints", got.keypoints, expected.keypoints, tolerance);
+  compare.rows("network_boxes", got.network_boxes, expected.network_boxes, tolerance);
+  if (got.owners) compare.expect_size("owners", expected.owners.size(), got.owners->size());
+  compare.elements("owners", got.owners, [&](std::int64_t i) { return expected.owners[i]; });
   return compare.difference;
 }
 

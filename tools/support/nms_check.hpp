@@ -8,8 +8,8 @@
 namespace cldet::support {
 
 /// Compares every slot of each output that is present with the CPU reference, padding and batch
-/// layout included. Describes the first difference, or is empty. `tolerance` applies to scores and
-/// boxes as in compare.hpp. Leave `records` out if boxes were converted into it.
+/// layout included. Describes the first difference, or is empty. `tolerance` applies to scores,
+/// boxes and keypoints as in compare.hpp. Leave `records` out if boxes were converted into it.
 std::string first_difference(const NmsArrays& got, const HostNmsInputs& inputs,
                              const NmsOptions& options, double tolerance = 0);
 
