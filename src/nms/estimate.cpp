@@ -26,8 +26,7 @@ constexpr double visits_per_detection = 2.5;
 }  // namespace
 
 Algorithm fastest_algorithm(const Schedule& limits, const Problem& problem,
-                            const NmsOptions& options, const runtime::Tuning& tuning,
-                            bool can_band) {
+                            const NmsOptions& options, const Tuning& tuning, bool can_band) {
   const auto real = [](std::int64_t count) { return static_cast<double>(count); };
   const double visited =
       std::min(real(limits.entrants), visits_per_detection * real(limits.keep_limit));

@@ -19,7 +19,7 @@ constexpr std::int64_t max_team = 1024;
 // Each program gets only the macros that it reads, so that plans share as many as they can.
 Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOptions& options,
                       const Problem& problem, const Schedule& schedule) {
-  const runtime::Tuning& tuning = runtime::tuning_of(device);
+  const Tuning tuning(runtime::tuning_of(device));
   const auto stream = [&](const char* file, const char* name, const Defines& defines) {
     return runtime::build_kernel(device, file, name, defines, tuning.stream_group);
   };

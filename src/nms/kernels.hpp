@@ -21,12 +21,12 @@ struct Kernels {
 };
 
 /// The most rows of a band that one item settles. More would not fit the local memory.
-inline std::int64_t band_steps(const runtime::Tuning& tuning) {
+inline std::int64_t band_steps(const Tuning& tuning) {
   return std::clamp<std::int64_t>(tuning.band / tuning.largest_team(), 1, 16);
 }
 
 /// The keys that the first launch of a sort puts in order.
-inline std::int64_t sort_tile(const runtime::Tuning& tuning) {
+inline std::int64_t sort_tile(const Tuning& tuning) {
   return tuning.serial != 0 ? 2048 : 1024;
 }
 

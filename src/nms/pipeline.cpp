@@ -105,7 +105,7 @@ runtime::Groups Pipeline::per_segment(std::int64_t groups) const {
 
 /// Groups for a kernel that loops over `units`: enough to fill the device, and at least one.
 std::int64_t Pipeline::spread(std::int64_t units, std::int64_t units_per_group) const {
-  const runtime::Tuning& tuning = setup_.tuning;
+  const Tuning& tuning = setup_.tuning;
   const std::int64_t share = tuning.serial != 0 ? serial_share : units_per_group;
   return std::clamp<std::int64_t>(ceil_div(units, share), 1, 8 * tuning.compute_units);
 }
@@ -124,7 +124,7 @@ std::int64_t Pipeline::sweep_filter_groups() const {
       schedule_.segments_per_image > 1) {
     return 0;
   }
-  const runtime::Tuning& tuning = setup_.tuning;
+  const Tuning& tuning = setup_.tuning;
   const std::int64_t items = kernels_.suppress.group_size;
   const std::int64_t small = tuning.serial != 0 ? 256 * serial_share : CHUNK * items;
   if (problem_.classes * problem_.boxes <= small) return 1;

@@ -11,7 +11,7 @@ namespace cldet::engine {
 /// What a plan has prepared for all its runs.
 struct Setup {
   NmsOptions options;
-  runtime::Tuning tuning;
+  Tuning tuning;
   Schedule schedule;
   Kernels kernels;
   ScratchMap scratch;

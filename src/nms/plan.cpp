@@ -11,7 +11,7 @@ namespace {
 
 engine::Setup prepare(const Device& device, const NmsInputs& largest, const NmsOptions& options,
                       const engine::Problem& problem) {
-  runtime::Tuning tuning = runtime::tuning_of(device);
+  engine::Tuning tuning(runtime::tuning_of(device));
   engine::Schedule schedule = engine::plan_schedule(problem, options, tuning);
   engine::Kernels kernels = engine::build_kernels(device, largest, options, problem, schedule);
   if (schedule.banded > 0 && kernels.settle_band.group_size < engine::least_band_group) {

@@ -39,12 +39,12 @@ void set_limits(Schedule& schedule, const Problem& problem, const NmsOptions& op
 }
 
 /// Up to this many kept boxes, testing them all is about as quick as keeping a grid.
-std::int64_t kept_without_grid(const runtime::Tuning& tuning) {
+std::int64_t kept_without_grid(const Tuning& tuning) {
   return std::max<std::int64_t>(512, 8 * sweep_group(tuning));
 }
 
 void choose_greedy_stages(Schedule& schedule, const Problem& problem, const NmsOptions& options,
-                          const runtime::Tuning& tuning) {
+                          const Tuning& tuning) {
   // A band's verdicts assume that keeping a box never changes the rules.
   const bool can_band = tuning.band > 0 && tuning.largest_team() >= least_band_group &&
                         schedule.class_quota == 0 && !adapts_threshold(options);
@@ -61,8 +61,8 @@ void choose_greedy_stages(Schedule& schedule, const Problem& problem, const NmsO
                            : schedule.banded > 0 || schedule.keep_limit > kept_without_grid(tuning);
 }
 
-Schedule make_schedule(const Problem& problem, const NmsOptions& options,
-                       const runtime::Tuning& tuning, std::int64_t segments_per_image) {
+Schedule make_schedule(const Problem& problem, const NmsOptions& options, const Tuning& tuning,
+                       std::int64_t segments_per_image) {
   Schedule schedule;
   schedule.segments_per_image = segments_per_image;
   set_limits(schedule, problem, options);
@@ -81,14 +81,13 @@ Schedule make_schedule(const Problem& problem, const NmsOptions& options,
 
 }  // namespace
 
-Schedule plan_schedule(const Problem& largest, const NmsOptions& options,
-                       const runtime::Tuning& tuning) {
+Schedule plan_schedule(const Problem& largest, const NmsOptions& options, const Tuning& tuning) {
   return make_schedule(largest, options, tuning,
                        splits_classes(largest, options) ? largest.classes : 1);
 }
 
 Schedule run_schedule(const Schedule& planned, const Problem& problem, const NmsOptions& options,
-                      const runtime::Tuning& tuning) {
+                      const Tuning& tuning) {
   Schedule schedule = make_schedule(problem, options, tuning, planned.segments_per_image);
   schedule.uses_grid = planned.uses_grid;
   schedule.sorts_candidates &= planned.sorts_candidates;

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "nms/problem.hpp"
-#include "runtime/tuning.hpp"
+#include "nms/tuning.hpp"
 
 namespace cldet::engine {
 
@@ -13,7 +13,7 @@ inline constexpr std::int64_t least_band_group = 32;
 
 /// Above 512, a group spends more on its idle items than it gains, and leaves each too few
 /// registers. That many need 48 KiB of local memory.
-inline std::int64_t sweep_group(const runtime::Tuning& tuning) {
+inline std::int64_t sweep_group(const Tuning& tuning) {
   const std::int64_t fitting = tuning.local_bytes >= 49152 ? 512 : 256;
   return std::min(tuning.largest_team(), fitting);
 }
@@ -35,11 +35,10 @@ struct Schedule {
   bool sorts_by_class = false;  ///< After that.
 };
 
-Schedule plan_schedule(const Problem& largest, const NmsOptions& options,
-                       const runtime::Tuning& tuning);
+Schedule plan_schedule(const Problem& largest, const NmsOptions& options, const Tuning& tuning);
 
 /// For a problem within the planned one: it needs no other kernel and no more scratch.
 Schedule run_schedule(const Schedule& planned, const Problem& problem, const NmsOptions& options,
-                      const runtime::Tuning& tuning);
+                      const Tuning& tuning);
 
 }  // namespace cldet::engine

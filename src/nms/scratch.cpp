@@ -32,7 +32,7 @@ unsigned band_rows(std::int64_t rows, std::int64_t most, std::int64_t budget) {
 }  // namespace
 
 ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const Schedule& schedule,
-                       const Kernels& kernels, const runtime::Tuning& tuning) {
+                       const Kernels& kernels, const Tuning& tuning) {
   const std::int64_t segments = largest.images * schedule.segments_per_image;
   runtime::ScratchLayout layout;
   const auto add = [&](std::int64_t entries, std::int64_t bytes) {

@@ -15,6 +15,6 @@ struct ScratchMap {
 };
 
 ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const Schedule& schedule,
-                       const Kernels& kernels, const runtime::Tuning& tuning);
+                       const Kernels& kernels, const Tuning& tuning);
 
 }  // namespace cldet::engine

@@ -20,7 +20,6 @@ struct Key {
   std::int64_t Tuning::*field;
   std::int64_t least;
   bool is_limit;
-  std::int64_t most = std::numeric_limits<std::int32_t>::max();
 };
 
 constexpr std::array keys = {
@@ -34,26 +33,31 @@ constexpr std::array keys = {
     Key{"serial", &Tuning::serial, 0, false},
     Key{"stream_group", &Tuning::stream_group, 1, false},
     Key{"team_group", &Tuning::team_group, 1, false},
-    Key{"band", &Tuning::band, 0, false},
-    Key{"specialize", &Tuning::specialize, 0, false},
-    Key{"algorithm", &Tuning::algorithm, 0, false, 3},
 };
+
+std::int64_t value_of(std::string_view entry, std::int64_t least, std::int64_t most) {
+  std::int32_t value = 0;
+  const char* end = entry.data() + entry.size();
+  const auto parsed = std::from_chars(entry.data() + entry.find('=') + 1, end, value);
+  require(parsed.ec == std::errc() && parsed.ptr == end && value >= least && value <= most,
+          "tuning: expected a whole number from ", least, " to ", most, ", got '", entry, "'");
+  return value;
+}
 
 void apply_override(Tuning& tuning, std::string_view entry) {
   const std::string_view name = entry.substr(0, entry.find('='));
-  const auto* key =
-      std::find_if(keys.begin(), keys.end(), [&](const Key& known) { return known.name == name; });
-  require(key != keys.end() && name != entry, "tuning: expected key=value with a known key, got '",
-          entry, "'");
-  std::int32_t value = 0;
-  const char* end = entry.data() + entry.size();
-  const auto parsed = std::from_chars(entry.data() + name.size() + 1, end, value);
-  require(
-      parsed.ec == std::errc() && parsed.ptr == end && value >= key->least && value <= key->most,
-      "tuning: expected a whole number from ", key->least, " to ", key->most, ", got '", entry,
-      "'");
-  std::int64_t& field = tuning.*key->field;
-  field = key->is_limit ? std::min<std::int64_t>(field, value) : value;
+  for (const Key& key : keys) {
+    if (key.name != name || name == entry) continue;
+    const std::int64_t value = value_of(entry, key.least, std::numeric_limits<std::int32_t>::max());
+    tuning.*key.field = key.is_limit ? std::min(tuning.*key.field, value) : value;
+    return;
+  }
+  for (const OperationKey& key : operation_keys()) {
+    if (key.name != name || name == entry) continue;
+    tuning.for_operations[key.name] = value_of(entry, 0, key.most);
+    return;
+  }
+  throw Error(concat("tuning: expected key=value with a known key, got '", entry, "'"));
 }
 
 void apply_overrides(Tuning& tuning, const std::string& overrides) {
@@ -79,13 +83,11 @@ Tuning table_entry(const cl::Device& device) {
     tuning.serial = 1;
     tuning.stream_group = 1;
     tuning.team_group = 1;
-    tuning.band = 0;
   } else if (device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia_vendor_id &&
              device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_") != std::string::npos) {
     tuning.ptx = 1;
     tuning.stream_group = 256;
     tuning.team_group = 1024;
-    tuning.band = 8192;
   }
   return tuning;
 }

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "runtime/bindings.hpp"
 
@@ -26,17 +29,22 @@ struct Tuning {
   std::int64_t serial = 0;          ///< 1 if a group's items run one after another, as on a CPU.
   std::int64_t stream_group = 128;  ///< Group size of kernels that spread over the device.
   std::int64_t team_group = 256;    ///< Group size of kernels whose items work together.
-  std::int64_t band = 2048;         ///< The most candidates in a band; 0 for no bands.
 
-  /// 0 builds fewer programs, by running common options through the general ones.
-  std::int64_t specialize = 1;
-
-  /// 0 lets each plan choose; the others force one of an operation's algorithms, for testing.
-  std::int64_t algorithm = 0;
+  /// The values given for `operation_keys`, which the runtime only passes on.
+  std::map<std::string_view, std::int64_t> for_operations;
 
   /// `team_group`, as far as the device allows.
   [[nodiscard]] std::int64_t largest_team() const { return std::min(team_group, max_group); }
 };
+
+/// A key that an operation reads, with values from 0 to `most`.
+struct OperationKey {
+  std::string_view name;
+  std::int64_t most;
+};
+
+/// Defined among the operations, so that a `Device` can check every key and know none of theirs.
+const std::vector<OperationKey>& operation_keys();
 
 /// The table's entry for `device`, then `CLDET_TUNING`, then `overrides`.
 Tuning tuning_for(const cl::Device& device, const std::string& overrides);
