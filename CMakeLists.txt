@@ -4,6 +4,7 @@ project(cldet VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Detection post-processing
 option(CLDET_BUILD_TOOLS "Build the cldet command" ${PROJECT_IS_TOP_LEVEL})
 option(CLDET_BUILD_TESTS "Build the tests" OFF)
 option(CLDET_BUILD_BENCH "Build the benchmarks" OFF)
+option(CLDET_LOAD_OPENCL "Find the OpenCL library at run time instead of linking it" ${ANDROID})
 option(CLDET_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -21,7 +22,7 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
                       -Wno-sign-conversion)
 endif()
 
-find_package(OpenCL REQUIRED)
+include(cmake/opencl.cmake)
 
 add_subdirectory(src)
 

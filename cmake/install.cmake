@@ -34,6 +34,13 @@ install(FILES "${PROJECT_BINARY_DIR}/cldetConfig.cmake"
               "${PROJECT_BINARY_DIR}/cldetConfigVersion.cmake" DESTINATION "${package_dir}")
 
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+if(CLDET_LOAD_OPENCL)
+  list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE opencl_flags)
+elseif(APPLE)
+  set(opencl_flags "-framework OpenCL")
+else()
+  set(opencl_flags -lOpenCL)
+endif()
 configure_file(cmake/cldet.pc.in cldet.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/cldet.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 

@@ -16,7 +16,14 @@ target_include_directories(
   cldet
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   PRIVATE . "${PROJECT_SOURCE_DIR}/kernels")
-target_link_libraries(cldet PUBLIC OpenCL::OpenCL)
+if(CLDET_LOAD_OPENCL)
+  target_sources(cldet PRIVATE runtime/library/forwarders.cpp runtime/library/loaded.cpp)
+  target_include_directories(cldet SYSTEM PUBLIC "$<BUILD_INTERFACE:${OpenCL_INCLUDE_DIR}>")
+  target_link_libraries(cldet PRIVATE ${CMAKE_DL_LIBS})
+else()
+  target_sources(cldet PRIVATE runtime/library/linked.cpp)
+  target_link_libraries(cldet PUBLIC OpenCL::OpenCL)
+endif()
 set_target_properties(
   cldet PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                    POSITION_INDEPENDENT_CODE ON)

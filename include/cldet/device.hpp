@@ -30,7 +30,13 @@ struct DeviceInfo {
   bool is_gpu = false;
 };
 
-/// Every available device of every platform, GPUs first. Empty if there is none.
+/// In a build with `CLDET_LOAD_OPENCL`, names the OpenCL library, in place of the environment
+/// variable `CLDET_OPENCL_LIBRARY` and the usual places. Throws if it cannot be loaded, if another
+/// is already in use, or if the build links OpenCL.
+CLDET_API void load_opencl(const std::string& path);
+
+/// Every available device of every platform, GPUs first. Empty if there is none, or no OpenCL
+/// library.
 CLDET_API std::vector<DeviceInfo> list_devices();
 
 /// An OpenCL device and context, with the kernels compiled for them so far. Copies share that

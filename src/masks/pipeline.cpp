@@ -60,7 +60,8 @@ Tensor matrix_of(const Tensor& planes, std::int64_t image) {
 
 /// CLBlast takes no wait list, so an out-of-order queue is fenced around its calls.
 void fence(cl_command_queue queue) {
-  const auto properties = cl::CommandQueue(queue, true).getInfo<CL_QUEUE_PROPERTIES>();
+  const auto properties =
+      cl::info<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
   if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) return;
   check(clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr), "enqueue a barrier");
 }
@@ -88,7 +89,7 @@ std::size_t Pipeline::prepare_gemm() const {
   const cl::Buffer buffer = runtime::allocate(device_, "a trial product", sizeof zeros, &zeros);
   const Tensor one = dense_at(buffer(), 0, {1, 1});
   gemm_.enqueue(queue(), {one, one, dense_at(buffer(), 1, {1, 1})}, nullptr, nullptr);
-  check(queue.finish(), "finish a trial product");
+  check(clFinish(queue()), "finish a trial product");
   return gemm_.workspace_bytes(queue(), largest_masks_[1], largest_.prototypes.shape[1],
                                largest_masks_[2] * largest_masks_[3]);
 }

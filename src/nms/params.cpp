@@ -1,12 +1,11 @@
 #include "nms/params.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
 
+#include "runtime/half.hpp"
 #include "runtime/integers.hpp"
 
 namespace cldet::engine {
@@ -89,7 +88,7 @@ void describe_scores(Params& params, const NmsInputs& inputs, const NmsOptions& 
   if (options.score_threshold) {
     auto bound = static_cast<float>(*options.score_threshold);
     if (rules.threshold_in_score_type && inputs.scores.type == Type::f16) {
-      bound = cl_half_to_float(cl_half_from_float(bound, CL_HALF_RTE));
+      bound = runtime::round_to_half(bound);
     }
     params.score_bound = options.logits && params.sigmoid_on_load == 0 ? logit(bound) : bound;
     params.score_floor = ordered_bits(params.score_bound) + (rules.score_at_least ? 0 : 1);

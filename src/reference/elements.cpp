@@ -1,12 +1,12 @@
 #include "reference/elements.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <type_traits>
+
+#include "runtime/half.hpp"
 
 namespace cldet::reference {
 namespace {
@@ -23,7 +23,7 @@ auto read(const HostTensor& view, const Dims& index, Convert convert) {
   const void* address = address_of(view, index);
   // clang-format off
   switch (view.type) {
-    case Type::f16: return convert(cl_half_to_float(load<cl_half>(address)));
+    case Type::f16: return convert(runtime::from_half(load<cl_half>(address)));
     case Type::f32: return convert(load<float>(address));
     case Type::f64: return convert(load<double>(address));
     case Type::i8:  return convert(load<std::int8_t>(address));

@@ -1,13 +1,12 @@
 #include "reference/nms_image.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
 
 #include "reference/elements.hpp"
+#include "runtime/half.hpp"
 
 namespace cldet::reference {
 namespace {
@@ -86,7 +85,7 @@ bool Image::ranks_logits() const {
 float Image::score_threshold() const {
   auto threshold = static_cast<float>(options_.score_threshold.value_or(0));
   if (rules_.threshold_in_score_type && inputs_.scores.type == Type::f16) {
-    threshold = cl_half_to_float(cl_half_from_float(threshold, CL_HALF_RTE));
+    threshold = runtime::round_to_half(threshold);
   }
   if (!ranks_logits()) return threshold;
   if (threshold <= 0) return -infinity;

@@ -1,13 +1,12 @@
 #include "reference/positions.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
 
 #include "reference/elements.hpp"
+#include "runtime/half.hpp"
 #include "runtime/views.hpp"
 
 namespace cldet::reference {
@@ -43,7 +42,7 @@ float broadcast_at(const HostTensor& view, const Dims& position) {
 void store(Output& output, std::size_t index, float value) {
   switch (output.type) {
     case Type::f16:
-      return put(output, index, cl_half_from_float(value, CL_HALF_RTE));
+      return put(output, index, runtime::to_half(value));
     case Type::i8:
       return put(output, index, to_integer<std::int8_t>(value));
     case Type::u8:

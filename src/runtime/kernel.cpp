@@ -37,8 +37,10 @@ Kernel build_kernel(const Device& device, const std::string& file, const char* n
     const std::string options =
         common_options(tuning) + Defines(defines).set("GROUP_SIZE", group).text();
     const cl::Kernel kernel = state.programs.kernel(file, name, options);
-    const auto items = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(state.device);
-    const auto bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(state.device);
+    const auto items = cl::info<std::size_t>(clGetKernelWorkGroupInfo, kernel(), state.device(),
+                                             CL_KERNEL_WORK_GROUP_SIZE);
+    const auto bytes = cl::info<cl_ulong>(clGetKernelWorkGroupInfo, kernel(), state.device(),
+                                          CL_KERNEL_LOCAL_MEM_SIZE);
     // NVIDIA reports 256 items for kernels that it has compiled for a larger required size.
     const bool items_fit = tuning.ptx != 0 || group <= static_cast<std::int64_t>(items);
     if (items_fit && static_cast<std::int64_t>(bytes) <= tuning.local_bytes) {

@@ -81,10 +81,13 @@ void Launcher::finish() {
 std::vector<KernelTime> Profile::kernels() const {
   std::vector<KernelTime> times;
   for (const Launch& launch : launches_) {
-    const cl::Event event(launch.event.get(), true);
-    runtime::check(event.wait(), "wait for ", launch.name);
-    const cl_ulong nanoseconds = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                 event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    cl_event event = launch.event.get();
+    runtime::check(clWaitForEvents(1, &event), "wait for ", launch.name);
+    const auto time_of = [&](cl_profiling_info moment) {
+      return cl::info<cl_ulong>(clGetEventProfilingInfo, event, moment);
+    };
+    const cl_ulong nanoseconds =
+        time_of(CL_PROFILING_COMMAND_END) - time_of(CL_PROFILING_COMMAND_START);
     times.push_back({launch.name, static_cast<double>(nanoseconds) / 1000});
   }
   return times;

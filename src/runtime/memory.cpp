@@ -24,8 +24,8 @@ cl::Buffer allocate(const Device& device, const char* name, std::int64_t bytes,
   check_allocatable(device, name, bytes);
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
   cl_int code = CL_SUCCESS;
-  cl::Buffer buffer(DeviceState::of(device).context, flags, static_cast<std::size_t>(bytes),
-                    const_cast<void*>(contents), &code);
+  cl::Buffer buffer(clCreateBuffer(device.context(), flags, static_cast<std::size_t>(bytes),
+                                   const_cast<void*>(contents), &code));
   check(code, "allocate ", bytes, " bytes for ", name);
   return buffer;
 }
@@ -33,7 +33,7 @@ cl::Buffer allocate(const Device& device, const char* name, std::int64_t bytes,
 cl::CommandQueue make_queue(const Device& device) {
   const DeviceState& state = DeviceState::of(device);
   cl_int code = CL_SUCCESS;
-  cl::CommandQueue queue(state.context, state.device, 0, &code);
+  cl::CommandQueue queue(clCreateCommandQueue(state.context(), state.device(), 0, &code));
   check(code, "create a queue");
   return queue;
 }
@@ -42,9 +42,10 @@ void write_zeros(const Device& device, cl_mem buffer, std::int64_t bytes) {
   if (bytes == 0) return;
   const std::vector<char> zeros(bytes);
   const cl::CommandQueue queue = make_queue(device);
-  check(queue.enqueueWriteBuffer(cl::Buffer(buffer, true), CL_TRUE, 0, zeros.size(), zeros.data()),
+  check(clEnqueueWriteBuffer(queue(), buffer, CL_TRUE, 0, zeros.size(), zeros.data(), 0, nullptr,
+                             nullptr),
         "clear a buffer");
-  check(queue.finish(), "clear a buffer");
+  check(clFinish(queue()), "clear a buffer");
 }
 
 std::uint32_t ScratchLayout::add(std::int64_t count, std::int64_t element_bytes) {

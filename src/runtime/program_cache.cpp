@@ -11,19 +11,33 @@ namespace {
 
 cl::Kernel create_kernel(const cl::Program& program, const char* name) {
   cl_int code = CL_SUCCESS;
-  cl::Kernel kernel(program, name, &code);
+  cl::Kernel kernel(clCreateKernel(program(), name, &code));
   check(code, "create kernel ", name);
   return kernel;
 }
 
 /// A program has a binary slot for each device of its context; only the one built for is filled.
 Binary built_binary(const cl::Program& program, const cl::Device& device) {
-  const auto devices = program.getInfo<CL_PROGRAM_DEVICES>();
-  auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  const auto devices = cl::info_list<cl_device_id>(clGetProgramInfo, program(), CL_PROGRAM_DEVICES);
+  const auto sizes =
+      cl::info_list<std::size_t>(clGetProgramInfo, program(), CL_PROGRAM_BINARY_SIZES);
+  std::vector<Binary> binaries(sizes.size());
+  std::vector<unsigned char*> starts;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    binaries[i].resize(sizes[i]);
+    starts.push_back(binaries[i].data());
+  }
+  check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, starts.size() * sizeof(unsigned char*),
+                         starts.data(), nullptr),
+        "read a program's binary");
   for (std::size_t i = 0; i < devices.size() && i < binaries.size(); ++i) {
-    if (devices[i]() == device()) return std::move(binaries[i]);
+    if (devices[i] == device()) return std::move(binaries[i]);
   }
   return {};
+}
+
+cl_int build(const cl::Program& program, const cl::Device& device, const std::string& options) {
+  return clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
 }
 
 }  // namespace
@@ -62,20 +76,25 @@ cl::Program ProgramCache::from_disk(const std::string& key, const std::string& o
   const Binary binary = load_binary(folder_, key);
   if (binary.empty()) return {};
   cl_int code = CL_SUCCESS;
-  cl::Program program(context_, {device_}, {binary}, nullptr, &code);
-  if (code != CL_SUCCESS || program.build({device_}, options.c_str()) != CL_SUCCESS) return {};
+  const std::size_t size = binary.size();
+  const unsigned char* start = binary.data();
+  cl::Program program(
+      clCreateProgramWithBinary(context_(), 1, &device_(), &size, &start, nullptr, &code));
+  if (code != CL_SUCCESS || build(program, device_, options) != CL_SUCCESS) return {};
   return program;
 }
 
 cl::Program ProgramCache::from_source(const std::string& file, const std::string& source,
                                       const std::string& options) const {
   cl_int code = CL_SUCCESS;
-  cl::Program program(context_, source, false, &code);
+  const char* text = source.c_str();
+  cl::Program program(clCreateProgramWithSource(context_(), 1, &text, nullptr, &code));
   check(code, "create program ", file);
-  code = program.build({device_}, options.c_str());
+  code = build(program, device_, options);
   if (code != CL_SUCCESS) {
     throw Error(concat("could not build ", file, " with ", options, " (OpenCL error ", code, ")"),
-                code, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+                code,
+                cl::info_text(clGetProgramBuildInfo, program(), device_(), CL_PROGRAM_BUILD_LOG));
   }
   return program;
 }

@@ -69,22 +69,24 @@ void apply_overrides(Tuning& tuning, const std::string& overrides) {
 
 Tuning table_entry(const cl::Device& device) {
   Tuning tuning;
-  const cl_device_fp_config fp32 = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
-  tuning.max_group =
-      static_cast<std::int64_t>(std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                                         device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)));
-  tuning.local_bytes = static_cast<std::int64_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
-  tuning.max_alloc = static_cast<std::int64_t>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
+  const auto fp32 = cl::device_info<cl_device_fp_config>(device(), CL_DEVICE_SINGLE_FP_CONFIG);
+  tuning.max_group = static_cast<std::int64_t>(std::min(
+      cl::device_info<std::size_t>(device(), CL_DEVICE_MAX_WORK_GROUP_SIZE),
+      cl::info_list<std::size_t>(clGetDeviceInfo, device(), CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0)));
+  tuning.local_bytes =
+      static_cast<std::int64_t>(cl::device_info<cl_ulong>(device(), CL_DEVICE_LOCAL_MEM_SIZE));
+  tuning.max_alloc =
+      static_cast<std::int64_t>(cl::device_info<cl_ulong>(device(), CL_DEVICE_MAX_MEM_ALLOC_SIZE));
   tuning.exact_divide = (fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 ? 1 : 0;
-  tuning.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  tuning.compute_units = cl::device_info<cl_uint>(device(), CL_DEVICE_MAX_COMPUTE_UNITS);
 
-  if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) == 0) {
+  if ((cl::device_info<cl_device_type>(device(), CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) == 0) {
     tuning.is_cpu = true;
     tuning.serial = 1;
     tuning.stream_group = 1;
     tuning.team_group = 1;
-  } else if (device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia_vendor_id &&
-             device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_") != std::string::npos) {
+  } else if (cl::device_info<cl_uint>(device(), CL_DEVICE_VENDOR_ID) == nvidia_vendor_id &&
+             cl::device_text(device(), CL_DEVICE_EXTENSIONS).find("cl_nv_") != std::string::npos) {
     tuning.ptx = 1;
     tuning.stream_group = 256;
     tuning.team_group = 1024;

@@ -2,6 +2,11 @@ add_executable(cldet_quickstart quickstart.cpp)
 target_link_libraries(cldet_quickstart PRIVATE cldet::cldet)
 
 # These use Khronos's C++ bindings, as an application with its own queue might.
+find_file(OpenCL_BINDINGS CL/opencl.hpp HINTS "${OpenCL_INCLUDE_DIR}")
+if(NOT CLDET_BUILD_TESTS AND (CLDET_LOAD_OPENCL OR NOT OpenCL_BINDINGS))
+  return()
+endif()
+
 function(add_example name library)
   add_executable(cldet_${name} ${name}.cpp)
   target_link_libraries(cldet_${name} PRIVATE ${library})

@@ -1,7 +1,5 @@
 #include "support/array.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -9,6 +7,7 @@
 #include <type_traits>
 
 #include "cldet/error.hpp"
+#include "runtime/half.hpp"
 
 namespace cldet::support {
 namespace {
@@ -43,7 +42,7 @@ double load(Type type, const void* data, std::int64_t index) {
     std::memcpy(&stored, static_cast<const std::byte*>(data) + index * sizeof stored,
                 sizeof stored);
     if constexpr (std::is_same_v<decltype(stored), Half>) {
-      return static_cast<double>(cl_half_to_float(stored.bits));
+      return static_cast<double>(runtime::from_half(stored.bits));
     } else {
       return static_cast<double>(stored);
     }
@@ -53,7 +52,7 @@ double load(Type type, const void* data, std::int64_t index) {
 template <class T>
 T nearest(double value) {
   if constexpr (std::is_same_v<T, Half>) {
-    return {cl_half_from_double(value, CL_HALF_RTE)};
+    return {runtime::to_half(value)};
   } else if constexpr (std::is_floating_point_v<T>) {
     return static_cast<T>(value);
   } else {
@@ -85,7 +84,7 @@ bool is_float(Type type) {
 }
 
 float round_to_half(float value) {
-  return cl_half_to_float(cl_half_from_float(value, CL_HALF_RTE));
+  return runtime::round_to_half(value);
 }
 
 double value_at(const HostTensor& view, const Dims& position) {
