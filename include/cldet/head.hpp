@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "cldet/model.hpp"
 #include "cldet/nms.hpp"
@@ -63,5 +65,11 @@ CLDET_API Fit fit_of(HeadLayout layout);
 /// One image's row of `NmsInputs::letterbox`. Sizes are width and height.
 CLDET_API std::array<float, 6> letterbox_of(std::array<std::int32_t, 2> photo_size,
                                             std::array<std::int32_t, 2> input_size, Fit fit);
+
+/// Signs that a detector's outputs are being read in the wrong way, each a line that names the
+/// likely cause. It looks at a sample of the boxes, so an empty result proves nothing. Shapes that
+/// do not fit the model give no warning: a plan refuses them.
+CLDET_API std::vector<std::string> head_warnings(const HostNmsInputs& inputs,
+                                                 const NmsOptions& options);
 
 }  // namespace cldet
