@@ -11,25 +11,29 @@ ROOT = Path(__file__).parents[2]
 
 
 class Command:
-    """Keywords become flags: an array is saved to a file first, and True is a bare flag."""
+    """Keywords become flags: an array is saved first, a list is several values, True is none."""
 
     def __init__(self, folder):
         self.binary = Path(os.environ.get("CLDET_COMMAND", ROOT / "build/dev/bin/cldet")).resolve()
         self.folder = folder
         self.out = folder / "out"
-        self.stdout = ""
+        self.stdout = self.stderr = ""
 
-    def run(self, *words, env=None, preexec_fn=None, **flags):
+    def line(self, *words, **flags):
         line = [self.binary, *words]
         for name, value in flags.items():
             line.append("--" + name.replace("_", "-"))
-            if isinstance(value, np.ndarray):
-                line.append(self.folder / f"{name}.npy")
-                np.save(line[-1], value)
-            elif value is not True:
-                line.append(str(value))
+            for number, item in enumerate(value if isinstance(value, list) else [value]):
+                if isinstance(item, np.ndarray):
+                    line.append(self.folder / f"{name}{number or ''}.npy")
+                    np.save(line[-1], item)
+                elif item is not True:
+                    line.append(str(item))
+        return line
+
+    def run(self, *words, env=None, preexec_fn=None, **flags):
         done = subprocess.run(
-            line,
+            self.line(*words, **flags),
             capture_output=True,
             text=True,
             errors="replace",
@@ -37,7 +41,7 @@ class Command:
             preexec_fn=preexec_fn,
             timeout=600,
         )
-        self.stdout = done.stdout
+        self.stdout, self.stderr = done.stdout, done.stderr
         return done
 
     def __call__(self, subcommand, **flags):

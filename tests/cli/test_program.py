@@ -9,11 +9,11 @@ import pytest
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ({"iou": "nan"}, "iou_threshold"),
-        ({"iou": 1.5}, "iou_threshold"),
+        ({"iou": "nan"}, "--iou: "),
+        ({"iou": 1.5}, "--iou: "),
         ({"iou": "0,5"}, "--iou: expected a number"),
-        ({"score": "nan"}, "score_threshold"),
-        ({"max_per_class": -1}, "max_per_class"),
+        ({"score": "nan"}, "--score: "),
+        ({"max_per_class": -1}, "--max-per-class: "),
         ({"max_per_class": 2**63}, "--max-per-class"),
         ({"padding": "zeros"}, "min-score|minus-one|zero"),
         ({"like": "caffe"}, "torchvision"),

@@ -36,7 +36,7 @@ std::int32_t parse_int32(const std::string& text) {
   return parse_decimal<std::int32_t>(text);
 }
 
-std::vector<std::string> split_list(const std::string& text, std::size_t count) {
+std::vector<std::string> split_list(const std::string& text, std::optional<std::size_t> count) {
   std::vector<std::string> values(1);
   for (const char letter : text) {
     if (letter == ',') {
@@ -45,19 +45,37 @@ std::vector<std::string> split_list(const std::string& text, std::size_t count) 
       values.back() += letter;
     }
   }
-  if (values.size() != count) {
-    throw Error("expected " + std::to_string(count) + " values with commas between them, got '" +
+  if (count && values.size() != *count) {
+    throw Error("expected " + std::to_string(*count) + " values with commas between them, got '" +
                 text + "'");
   }
   return values;
 }
 
-void Flag::required() const {
+Flag Flag::required() const {
   option_->required();
+  return *this;
 }
 
-void Flag::needs(const Flag& other) const {
+Flag Flag::needs(const Flag& other) const {
   option_->needs(other.option_);
+  return *this;
+}
+
+Flag Flag::required_if(std::function<bool()> condition) const {
+  rule_->is_required = std::move(condition);
+  return *this;
+}
+
+Flag Flag::sets(const std::vector<std::string>& fields) const {
+  rule_->fields.insert(rule_->fields.end(), fields.begin(), fields.end());
+  return *this;
+}
+
+Flag Flag::idle_without(const std::string& what, std::function<bool()> condition) const {
+  rule_->effect_needs = what;
+  rule_->has_effect = std::move(condition);
+  return *this;
 }
 
 void Flags::run(int argc, const char* const* argv, void (*declare)(Flags&)) {
@@ -83,26 +101,49 @@ void Flags::run(int argc, const char* const* argv, void (*declare)(Flags&)) {
 
 Flags Flags::command(const std::string& name, const std::string& help,
                      std::function<void()> action) {
-  return Flags(app_->add_subcommand(name, help)->footer("")->callback(std::move(action)));
+  Flags flags(app_->add_subcommand(name, help)->footer(""));
+  flags.app_->callback([rules = flags.rules_, action = std::move(action)] { rules->run(action); });
+  return flags;
 }
 
 Flag Flags::add(const std::string& name, const std::string& value_name,
                 std::function<void(const std::string&)> take, const std::string& help) {
-  const auto take_named = [name, take = std::move(take)](const CLI::results_t& values) {
+  FlagRule& rule = rules_->add(name);
+  const auto take_named = [&rule, take = std::move(take)](const CLI::results_t& values) {
+    rule.typed = true;
     try {
-      take(values.front());
+      for (const std::string& value : values) take(value);
     } catch (const Error& error) {
-      throw Error(name + ": " + error.what());
+      throw Error(rule.name + ": " + error.what());
     }
     return true;
   };
   CLI::Option* option = app_->add_option(name, CLI::callback_t(take_named), help);
-  return Flag(option->type_name(value_name)->group(section_));
+  return {option->type_name(value_name)->group(section_), rule};
+}
+
+Flag Flags::add_list(const std::string& name, const std::string& value_name,
+                     std::function<void(const std::string&)> take, const std::string& help) {
+  const Flag flag = add(name, value_name, std::move(take), help);
+  app_->get_option(name)->expected(1, -1)->allow_extra_args();
+  return flag;
 }
 
 Flag Flags::add(const std::string& name, InputFile& file, const std::string& help) {
   const auto take = [name, &file](const std::string& path) { file = {name, path}; };
   return add(name, "FILE", take, help);
+}
+
+Flag Flags::add(const std::string& name, std::vector<InputFile>& files, const std::string& help) {
+  const auto take = [name, &files](const std::string& path) { files.push_back({name, path}); };
+  return add_list(name, "FILE", take, help);
+}
+
+Flag Flags::add(const std::string& name, float& number, const std::string& help) {
+  const auto take = [&number](const std::string& text) {
+    number = static_cast<float>(parse_number(text));
+  };
+  return add(name, "NUMBER", take, help);
 }
 
 Flag Flags::add(const std::string& name, double& number, const std::string& help) {
@@ -115,14 +156,23 @@ Flag Flags::add(const std::string& name, std::optional<double>& number, const st
   return add(name, "NUMBER", take, help);
 }
 
+Flag Flags::add(const std::string& name, std::int32_t& integer, const std::string& help) {
+  const auto take = [&integer](const std::string& text) { integer = parse_int32(text); };
+  return add(name, "INT", take, help);
+}
+
 Flag Flags::add(const std::string& name, std::int64_t& integer, const std::string& help) {
   const auto take = [&integer](const std::string& text) { integer = parse_integer(text); };
   return add(name, "INT", take, help);
 }
 
 Flag Flags::add(const std::string& name, bool& target, const std::string& help, bool value) {
-  const auto take = [&target, value] { target = value; };
-  return Flag(app_->add_flag_callback(name, take, help)->group(section_));
+  FlagRule& rule = rules_->add(name);
+  const auto take = [&rule, &target, value] {
+    rule.typed = true;
+    target = value;
+  };
+  return {app_->add_flag_callback(name, take, help)->group(section_), rule};
 }
 
 }  // namespace cldet::cli

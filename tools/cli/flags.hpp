@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "cldet/error.hpp"
+#include "cli/flag_rules.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -32,17 +34,28 @@ double parse_number(const std::string& text);
 std::int64_t parse_integer(const std::string& text);
 std::int32_t parse_int32(const std::string& text);
 
-/// Exactly `count` values with commas between them.
-std::vector<std::string> split_list(const std::string& text, std::size_t count);
+/// Values with commas between them: exactly `count`, or any number.
+std::vector<std::string> split_list(const std::string& text, std::optional<std::size_t> count = {});
 
 class Flag {
  public:
-  explicit Flag(CLI::Option* option) : option_(option) {}
-  void required() const;
-  void needs(const Flag& other) const;
+  Flag(CLI::Option* option, FlagRule& rule) : option_(option), rule_(&rule) {}
+
+  Flag required() const;
+  Flag needs(const Flag& other) const;
+
+  /// `condition` is asked once all flags have taken effect.
+  Flag required_if(std::function<bool()> condition) const;
+
+  /// Adds names under which the library's messages speak of what the flag sets.
+  Flag sets(const std::vector<std::string>& fields) const;
+
+  /// If `condition` is false after the run, warns that the flag "has no effect without `what`".
+  Flag idle_without(const std::string& what, std::function<bool()> condition) const;
 
  private:
   CLI::Option* option_;
+  FlagRule* rule_;
 };
 
 /// Declares subcommands and flags, and keeps CLI11, which is slow to compile, in one source file.
@@ -54,6 +67,9 @@ class Flags {
 
   Flags command(const std::string& name, const std::string& help, std::function<void()> action);
 
+  /// The subcommand's flags, to ask which were typed and to give warnings.
+  [[nodiscard]] FlagRules& rules() const { return *rules_; }
+
   /// Later flags appear under this heading in the help.
   void section(const std::string& heading) { section_ = heading; }
 
@@ -61,9 +77,16 @@ class Flags {
   Flag add(const std::string& name, const std::string& value_name,
            std::function<void(const std::string&)> take, const std::string& help);
 
+  /// The same with one or more values, each of which goes to `take`.
+  Flag add_list(const std::string& name, const std::string& value_name,
+                std::function<void(const std::string&)> take, const std::string& help);
+
   Flag add(const std::string& name, InputFile& file, const std::string& help);
+  Flag add(const std::string& name, std::vector<InputFile>& files, const std::string& help);
+  Flag add(const std::string& name, float& number, const std::string& help);
   Flag add(const std::string& name, double& number, const std::string& help);
   Flag add(const std::string& name, std::optional<double>& number, const std::string& help);
+  Flag add(const std::string& name, std::int32_t& integer, const std::string& help);
   Flag add(const std::string& name, std::int64_t& integer, const std::string& help);
 
   /// A flag without a value, which sets `target` to `value`.
@@ -95,6 +118,7 @@ class Flags {
   explicit Flags(CLI::App* app) : app_(app) {}
 
   CLI::App* app_;
+  std::shared_ptr<FlagRules> rules_ = std::make_shared<FlagRules>();
   std::string section_ = "Options";
 };
 

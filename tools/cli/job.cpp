@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <iomanip>
-#include <iostream>
 #include <sstream>
 #include <utility>
 
@@ -38,6 +37,7 @@ std::string counted(std::int64_t count, const std::string& noun) {
 }
 
 void Job::declare(Flags& flags, bool require_out) {
+  rules_ = &flags.rules();
   const auto take_out = [this](const std::string& path) {
     if (path.empty() || (fs::exists(path) && !fs::is_directory(path))) {
       throw Error("expected a folder or a new name for one, got '" + path + "'");
@@ -114,18 +114,19 @@ void Job::finish(const std::string& summary) {
   const std::vector<KernelTime> kernels = profile_.kernels();
   double microseconds = 0;
   for (const KernelTime& kernel : kernels) microseconds += kernel.microseconds;
-  write_all_or_none(outputs_);
 
-  std::cout << std::fixed << std::setprecision(1) << summary << '\n'
-            << "device: " << device().info().name << '\n'
-            << "time on the device: " << microseconds << " us in "
-            << counted(static_cast<std::int64_t>(kernels.size()), "kernel") << '\n';
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(1) << summary << '\n'
+       << "device: " << device().info().name << '\n'
+       << "time on the device: " << microseconds << " us in "
+       << counted(static_cast<std::int64_t>(kernels.size()), "kernel") << '\n';
   if (print_kernels_) {
     for (const KernelTime& kernel : kernels) {
-      std::cout << std::setw(12) << kernel.microseconds << " us  " << kernel.name << '\n';
+      text << std::setw(12) << kernel.microseconds << " us  " << kernel.name << '\n';
     }
   }
-  if (!out_.empty()) std::cout << "results: " << out_.string() << '\n';
+  if (!out_.empty()) text << "results: " << out_.string() << '\n';
+  write_all_or_none(outputs_, text.str());
 }
 
 }  // namespace cldet::cli

@@ -30,6 +30,11 @@ class Job {
 
   [[nodiscard]] const std::filesystem::path& out() const { return out_; }
 
+  [[nodiscard]] bool typed(const std::string& flag) const { return rules_->typed(flag); }
+
+  /// Goes to stderr once the run has succeeded.
+  void warn(const std::string& message) { rules_->warn(message); }
+
   /// An array as it was saved.
   Array read(const InputFile& file);
 
@@ -50,10 +55,11 @@ class Job {
   void save(const std::string& name, Array array);
   void save_text(const std::filesystem::path& path, std::string text);
 
-  /// Writes all results or none, then prints `summary`, the device's name and its time.
+  /// Writes all results or none, and prints `summary`, the device's name and its time.
   void finish(const std::string& summary);
 
  private:
+  FlagRules* rules_ = nullptr;
   std::filesystem::path out_;
   bool print_kernels_ = false;
   std::vector<InputFile> inputs_;

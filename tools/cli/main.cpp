@@ -1,10 +1,8 @@
-#include <algorithm>
-#include <cctype>
 #include <iostream>
 #include <new>
-#include <string>
 
 #include "cli/commands.hpp"
+#include "cli/report.hpp"
 
 namespace cldet::cli {
 namespace {
@@ -25,14 +23,6 @@ void declare_commands(Flags& program) {
   add_selftest(program);
 }
 
-/// Messages quote file names and contents, which must not break the line or steer the terminal.
-void report(std::string message) {
-  std::replace_if(
-      message.begin(), message.end(), [](unsigned char letter) { return std::iscntrl(letter); },
-      '?');
-  std::cerr << "cldet: " << message << '\n';
-}
-
 }  // namespace
 }  // namespace cldet::cli
 
@@ -40,6 +30,7 @@ int main(int argc, char** argv) {
   namespace cli = cldet::cli;
   try {
     cli::Flags::run(argc, argv, cli::declare_commands);
+    cli::flush_standard_output();
     return 0;
   } catch (const cldet::Error& error) {
     cli::report(error.what());

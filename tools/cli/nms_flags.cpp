@@ -1,5 +1,7 @@
 #include "cli/nms_flags.hpp"
 
+#include <cmath>
+
 namespace cldet::cli {
 namespace {
 
@@ -11,6 +13,10 @@ Choices<BoxFormat> upright_formats() {
 
 }  // namespace
 
+bool decays_scores(NmsMethod method) {
+  return method != NmsMethod::greedy && method != NmsMethod::none && method != NmsMethod::fast;
+}
+
 void declare_like(Flags& flags, NmsOptions& options, void (*adapt)(NmsOptions&)) {
   adapt(options);
   const auto follow = [&options, adapt](const Peer& peer) {
@@ -19,47 +25,76 @@ void declare_like(Flags& flags, NmsOptions& options, void (*adapt)(NmsOptions&))
     options.batch_layout = BatchLayout::blocks;
     adapt(options);
   };
-  flags.on_choice<Peer>("--like", follow,
-                        {{"onnx", Peer::onnx},
-                         {"torchvision", Peer::torchvision},
-                         {"detectron2", Peer::detectron2},
-                         {"tensorflow", Peer::tensorflow},
-                         {"tensorflow-combined", Peer::tensorflow_combined},
-                         {"openvino", Peer::openvino},
-                         {"openvino-multiclass", Peer::openvino_multiclass},
-                         {"tensorrt", Peer::tensorrt},
-                         {"opencv", Peer::opencv},
-                         {"glow", Peer::glow},
-                         {"mxnet", Peer::mxnet}},
-                        "Follow this library's rules and defaults (default: onnx)");
+  flags
+      .on_choice<Peer>("--like", follow,
+                       {{"onnx", Peer::onnx},
+                        {"torchvision", Peer::torchvision},
+                        {"detectron2", Peer::detectron2},
+                        {"tensorflow", Peer::tensorflow},
+                        {"tensorflow-combined", Peer::tensorflow_combined},
+                        {"openvino", Peer::openvino},
+                        {"openvino-multiclass", Peer::openvino_multiclass},
+                        {"tensorrt", Peer::tensorrt},
+                        {"opencv", Peer::opencv},
+                        {"glow", Peer::glow},
+                        {"mxnet", Peer::mxnet}},
+                       "Follow this library's rules and defaults (default: onnx)")
+      .sets({"rules"});
 }
 
 void declare_thresholds(Flags& flags, NmsOptions& options, bool require_all) {
-  flags.add("--iou", options.iou_threshold, "Suppress boxes that overlap by more").required();
-  const Flag score = flags.add("--score", options.score_threshold, "Candidates score above this");
-  const Flag total = flags.add("--max-total", options.max_total, "Most detections for an image");
+  const auto tests_overlap = [&options] {
+    return options.method == NmsMethod::greedy || options.method == NmsMethod::fast ||
+           options.method == NmsMethod::soft_linear;
+  };
+  const auto needs_threshold = [&options, tests_overlap] {
+    const Peer peer = options.rules;
+    return tests_overlap() && peer != Peer::ultralytics && peer != Peer::sahi &&
+           peer != Peer::mediapipe;
+  };
+  const std::string note = require_all ? " (required, unless --like gives it)" : "";
+  flags
+      .add("--iou", options.iou_threshold,
+           "Suppress boxes that overlap by more (required, unless --like gives it or the method "
+           "has no use for it)")
+      .sets({"iou_threshold"})
+      .required_if(needs_threshold)
+      .idle_without("the method greedy, fast or soft-linear", tests_overlap);
+  const Flag score =
+      flags.add("--score", options.score_threshold, "Candidates score above this" + note)
+          .sets({"score_threshold"});
+  const Flag total =
+      flags.add("--max-total", options.max_total, "Most detections for an image" + note);
   flags.add("--max-per-class", options.max_per_class, "Most detections for a class of an image");
   if (require_all) {
-    score.required();
-    total.required();
+    score.required_if([&options] { return !options.score_threshold; });
+    total.required_if([&options] { return options.max_total == no_limit; });
   }
 }
 
 void declare_suppression(Flags& flags, NmsOptions& options) {
+  const auto suppresses = [&options] { return options.method != NmsMethod::none; };
+  const auto uses = [&options](NmsMethod method) {
+    return [&options, method] { return options.method == method; };
+  };
   const auto take_background = [&options](const std::string& text) {
     options.background_class = text == "none" ? std::nullopt : std::optional(parse_int32(text));
   };
-  flags.add("--background", "INT|none", take_background, "A class that has no candidates");
+  flags.add("--background", "INT|none", take_background, "A class that has no candidates")
+      .sets({"background_class"});
   flags.add("--logits", options.logits, "Scores are logits; thresholds stay probabilities");
   flags.add("--max-candidates", options.max_candidates,
             "Only this many of an image's best candidates enter suppression");
   flags.add("--max-candidates-per-class", options.max_candidates_per_class,
             "The same for each class");
-  flags.choose<ClassMode>("--mode", options.class_mode,
-                          {{"compare", ClassMode::compare},
-                           {"offset", ClassMode::offset},
-                           {"agnostic", ClassMode::agnostic}},
-                          "Keep classes apart by id (default), by FP32 offsets, or not at all");
+  flags
+      .choose<ClassMode>("--mode", options.class_mode,
+                         {{"compare", ClassMode::compare},
+                          {"offset", ClassMode::offset},
+                          {"agnostic", ClassMode::agnostic}},
+                         "Keep classes apart by id (default), by FP32 offsets, or not at all")
+      .sets({"class_mode"})
+      .idle_without("suppression", suppresses);
   flags.choose<NmsMethod>("--method", options.method,
                           {{"greedy", NmsMethod::greedy},
                            {"none", NmsMethod::none},
@@ -68,12 +103,21 @@ void declare_suppression(Flags& flags, NmsOptions& options) {
                            {"matrix-linear", NmsMethod::matrix_linear},
                            {"matrix-gaussian", NmsMethod::matrix_gaussian}},
                           "What a kept box does to those it overlaps (default: greedy)");
-  flags.add("--soft-sigma", options.soft_sigma, "Of soft-gaussian (default: 0.5)");
-  flags.add("--matrix-sigma", options.matrix_sigma, "Of matrix-gaussian (default: 2)");
-  flags.add("--decayed-score", options.decayed_threshold,
-            "Soft and matrix methods keep scores above this (default: --score)");
-  flags.add("--eta", options.eta, "After each kept box, multiplies an IoU threshold above 0.5");
-  flags.add("--plus-one", options.plus_one, "Sides measure x2 - x1 + 1");
+  flags.add("--soft-sigma", options.soft_sigma, "Of soft-gaussian (default: 0.5)")
+      .idle_without("--method soft-gaussian", uses(NmsMethod::soft_gaussian));
+  flags.add("--matrix-sigma", options.matrix_sigma, "Of matrix-gaussian (default: 2)")
+      .idle_without("--method matrix-gaussian", uses(NmsMethod::matrix_gaussian));
+  flags
+      .add("--decayed-score", options.decayed_threshold,
+           "Soft-NMS drops a box whose score it has lowered to this or less, and Matrix NMS any "
+           "box that ends there (default: --score)")
+      .sets({"decayed_threshold"})
+      .idle_without("a soft or matrix method",
+                    [&options] { return decays_scores(options.method); });
+  flags.add("--eta", options.eta, "After each kept box, multiplies an IoU threshold above 0.5")
+      .idle_without("an --iou above 0.5", [&options] { return options.iou_threshold > 0.5; });
+  flags.add("--plus-one", options.plus_one, "Sides measure x2 - x1 + 1")
+      .idle_without("suppression", suppresses);
 }
 
 void declare_box_formats(Flags& flags, NmsOptions& options) {
@@ -101,7 +145,8 @@ void declare_arrangement(Flags& flags, NmsOptions& options) {
                             "A block of slots an image (default), no gaps, or one order over all");
 }
 
-void declare_anchor_coding(Flags& flags, AnchorCoding& coding, const Flag& anchors) {
+void declare_anchor_coding(Flags& flags, NmsOptions& options, const Flag& anchors) {
+  AnchorCoding& coding = options.anchor_coding;
   const auto take_variances = [&coding](const std::string& text) {
     const std::vector<std::string> values = split_list(text, coding.variances.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -116,16 +161,27 @@ void declare_anchor_coding(Flags& flags, AnchorCoding& coding, const Flag& ancho
               "The form of the anchors (default: corner)")
       .needs(anchors);
   flags.add("--variances", "A,B,C,D", take_variances, "Multiply the four deltas").needs(anchors);
-  flags.add("--max-log-scale", "NUMBER", take_clamp, "Clamps the size deltas").needs(anchors);
+  flags.add("--max-log-scale", "NUMBER", take_clamp, "Clamps the size deltas")
+      .needs(anchors)
+      .idle_without("--box-format center",
+                    [&options] { return options.box_format == BoxFormat::center; });
 }
 
-void declare_quantization(Flags& flags, const std::string& name,
+Quantization parse_quantization(const std::string& text) {
+  const std::vector<std::string> values = split_list(text, 2);
+  const auto scale = static_cast<float>(parse_number(values[0]));
+  if (!std::isnormal(scale) || scale < 0) {
+    throw Error("expected a positive, finite FP32 scale, got '" + values[0] + "'");
+  }
+  return {scale, parse_int32(values[1])};
+}
+
+Flag declare_quantization(Flags& flags, const std::string& name,
                           std::optional<Quantization>& quantization, const std::string& help) {
   const auto take = [&quantization](const std::string& text) {
-    const std::vector<std::string> values = split_list(text, 2);
-    quantization = {static_cast<float>(parse_number(values[0])), parse_int32(values[1])};
+    quantization = parse_quantization(text);
   };
-  flags.add(name, "SCALE,ZERO", take, help);
+  return flags.add(name, "SCALE,ZERO", take, help);
 }
 
 }  // namespace cldet::cli

@@ -8,6 +8,8 @@
 
 namespace cldet::cli {
 
+bool decays_scores(NmsMethod method);
+
 /// Declares `--like`, which must come before the flags that override a peer's defaults. `adapt`
 /// sets what the subcommand fixes; it is applied now, and again to a peer's options.
 void declare_like(
@@ -26,10 +28,13 @@ void declare_box_formats(Flags& flags, NmsOptions& options);
 void declare_arrangement(Flags& flags, NmsOptions& options);
 
 /// Declares how deltas move the anchors that the flag `anchors` names.
-void declare_anchor_coding(Flags& flags, AnchorCoding& coding, const Flag& anchors);
+void declare_anchor_coding(Flags& flags, NmsOptions& options, const Flag& anchors);
+
+/// From "SCALE,ZERO".
+Quantization parse_quantization(const std::string& text);
 
 /// Declares a flag with a scale and a zero point.
-void declare_quantization(Flags& flags, const std::string& name,
+Flag declare_quantization(Flags& flags, const std::string& name,
                           std::optional<Quantization>& quantization, const std::string& help);
 
 }  // namespace cldet::cli

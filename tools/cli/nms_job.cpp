@@ -16,8 +16,7 @@ bool converts_boxes(const NmsOptions& options) {
 
 /// Bit copies keep their type. Values that the run computes are written as FP32.
 Type score_type(const NmsInputs& inputs, const NmsOptions& options) {
-  const bool decays = options.method != NmsMethod::greedy && options.method != NmsMethod::none;
-  const bool computed = inputs.objectness || options.logits || decays;
+  const bool computed = inputs.objectness || options.logits || decays_scores(options.method);
   return inputs.scores.type == Type::f16 && !computed ? Type::f16 : Type::f32;
 }
 
@@ -46,7 +45,9 @@ std::string summarise(const Dims& scores, const Array& counts, std::int64_t slot
 }  // namespace
 
 void NmsJob::declare_tensors(Flags& flags, const std::string& scores_help) {
-  flags.add("--boxes", boxes_, "[B,N,4]; the batch axis is optional throughout").required();
+  flags.add("--boxes", boxes_, "[B,N,4]; the batch axis is optional throughout")
+      .required()
+      .sets({"rotated boxes"});
   flags.add("--scores", scores_, scores_help).required();
   declare_thresholds(flags, options);
   declare_box_formats(flags, options);
@@ -55,7 +56,7 @@ void NmsJob::declare_tensors(Flags& flags, const std::string& scores_help) {
   flags.section("Decoding");
   flags.add("--objectness", objectness_, "[B,N]: multiplies each score of a box");
   const Flag anchors = flags.add("--anchors", anchors_, "[N,4] or [B,N,4]: the boxes are deltas");
-  declare_anchor_coding(flags, options.anchor_coding, anchors);
+  declare_anchor_coding(flags, options, anchors);
   declare_quantization(flags, "--box-quantization", box_quantization_, "Of 8-bit boxes");
   declare_quantization(flags, "--score-quantization", score_quantization_,
                        "Of 8-bit scores and objectness");

@@ -2,12 +2,15 @@
 
 #include <cerrno>
 #include <fstream>
+#include <iostream>
 #include <random>
 #include <set>
 #include <string>
 #include <system_error>
 
 #include "cldet/error.hpp"
+#include "cli/interruption.hpp"
+#include "cli/report.hpp"
 
 namespace cldet::cli {
 namespace {
@@ -44,8 +47,9 @@ void make_folders(const fs::path& folder, Leftovers& leftovers) {
 
 }  // namespace
 
-void write_all_or_none(const std::vector<OutputFile>& files) {
+void write_all_or_none(const std::vector<OutputFile>& files, const std::string& summary) {
   const std::string suffix = ".draft" + std::to_string(std::random_device{}());
+  const DeferredInterruption interruption;  // Dies after the leftovers.
   Leftovers leftovers;
   for (const OutputFile& file : files) make_folders(file.path.parent_path(), leftovers);
 
@@ -63,7 +67,11 @@ void write_all_or_none(const std::vector<OutputFile>& files) {
     file.write(draft);
     draft.close();
     if (!draft) throw Error(name + ": cannot write: " + std::generic_category().message(errno));
+    DeferredInterruption::check();
   }
+  std::cout << summary;
+  flush_standard_output();
+  DeferredInterruption::check();
   for (const OutputFile& file : files) fs::rename(file.path.string() + suffix, file.path);
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <string>
 #include <vector>
 
 namespace cldet::cli {
@@ -13,7 +14,8 @@ struct OutputFile {
 };
 
 /// Writes a draft beside each file, making folders as needed, and renames the drafts once all are
-/// complete. If one cannot be written, earlier files stay as they were and nothing new remains.
-void write_all_or_none(const std::vector<OutputFile>& files);
+/// complete and `summary` is on standard output. If any of that fails or is interrupted, earlier
+/// files stay as they were and nothing new remains.
+void write_all_or_none(const std::vector<OutputFile>& files, const std::string& summary);
 
 }  // namespace cldet::cli

@@ -89,7 +89,8 @@ void add_audit(Flags& program) {
   flags.add("--boxes", args->boxes, "[B,N,4] or [B,N,C,4], best in FP32").required();
   flags.add("--scores", args->scores, "[B,C,N], or [B,N] beside --classes").required();
   flags.add("--classes", args->classes, "[B,N] class ids");
-  flags.add("--classes-last", args->classes_last, "The scores are [B,N,C]");
+  flags.add("--classes-last", args->classes_last, "The scores are [B,N,C]")
+      .idle_without("scores by class", [args] { return !args->classes.given(); });
   declare_thresholds(flags, args->options);
   flags.choose<BoxFormat>("--box-format", args->options.box_format,
                           {{"corner", BoxFormat::corner}, {"center", BoxFormat::center}},

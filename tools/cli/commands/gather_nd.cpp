@@ -106,17 +106,20 @@ void add_gather_nd(Flags& program) {
   flags.add("--data", arguments->data, "Of any type, with 1 to 8 axes").required();
   flags.add("--indices", arguments->indices, "Integers; the last axis holds a tuple").required();
   flags.add("--batch-dims", arguments->batch_dims, "Leading axes that the two share (default: 0)");
-  flags.add("--merge-batch-axes", options.merge_batch_axes, "As OpenVINO's GatherND-5 does");
+  flags.add("--merge-batch-axes", options.merge_batch_axes, "As OpenVINO's GatherND-5 does")
+      .idle_without("a --batch-dims above 1", [arguments] { return arguments->batch_dims > 1; });
   flags.choose<NegativeIndex>("--negative-index", options.negative_index,
                               {{"wrap", NegativeIndex::wrap}, {"zero", NegativeIndex::zero}},
                               "Count from the end (default), or give zeros as for padding");
   flags.choose<bool>("--out-of-range", arguments->allows_out_of_range,
                      {{"fail", false}, {"zero", true}},
                      "Fail on an index out of range (default), or give zeros");
-  flags.add(
-      "--post", "STEPS",
-      [&chain = arguments->chain](const std::string& text) { chain = parse_chain(text); },
-      "Post-operations, such as 'scale-shift:2,shift.npy;relu', from: " + function_names());
+  flags
+      .add(
+          "--post", "STEPS",
+          [&chain = arguments->chain](const std::string& text) { chain = parse_chain(text); },
+          "Post-operations, such as 'scale-shift:2,shift.npy;relu', from: " + function_names())
+      .sets({"post_ops", "operands", "operand"});
   flags.choose<Type>("--output-type", options.output_type,
                      {{"f16", Type::f16},
                       {"f32", Type::f32},

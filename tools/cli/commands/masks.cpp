@@ -50,8 +50,10 @@ void add_masks(Flags& program) {
   flags.add("--boxes", arguments->boxes, "[B,K,4] corners, as NMS writes them").required();
   flags.add("--count", arguments->count, "[B]: later slots get empty masks");
   flags.add("--threshold", options.threshold, "A pixel is set above this (default: 0.5)");
-  flags.add("--scale-x", options.scale_x, "Mask columns to a unit of the boxes (default: 0.25)");
-  flags.add("--scale-y", options.scale_y, "Mask rows to a unit of the boxes (default: 0.25)");
+  flags.add("--scale-x", options.scale_x, "Mask columns to a unit of the boxes (default: 0.25)")
+      .sets({"scale"});
+  flags.add("--scale-y", options.scale_y, "Mask rows to a unit of the boxes (default: 0.25)")
+      .sets({"scale"});
   arguments->job.declare(flags);
 }
 

@@ -34,8 +34,10 @@ void add(Flags& program, const std::string& name, const std::string& help,
   declare_like(flags, args->nms.options, adapt);
   args->nms.declare_tensors(flags, "[B,C,N]; boxes may then be [B,N,C,4], one for each class");
   flags.add("--classes-last", args->classes_last, "The scores are [B,N,C]");
-  flags.add("--best-class", args->nms.options.best_class_only,
-            "A box is a candidate only for its best class");
+  flags
+      .add("--best-class", args->nms.options.best_class_only,
+           "A box is a candidate only for its best class")
+      .sets({"best_class_only"});
   flags.add("--roisnum", args->roisnum,
             "[B]: each image's share of OpenVINO's boxes [C,R,4] and scores [C,R]");
   args->nms.declare_rest(flags);

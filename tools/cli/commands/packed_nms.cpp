@@ -66,7 +66,9 @@ void add_packed_nms(Flags& program) {
   Flags flags = program.command("packed-nms", "NMS on rows of any width, as MXNet's box_nms",
                                 [args] { run(*args); });
   declare_like(flags, args->nms.options);
-  flags.add("--records", args->records, "[B,N,W]; kept rows go whole to records.npy").required();
+  flags.add("--records", args->records, "[B,N,W]; kept rows go whole to records.npy")
+      .required()
+      .sets({"boxes", "scores", "classes"});
   flags.add("--coord-start", args->coord_start, "The box's first column").required();
   flags.add("--score-index", args->score_index, "The score's column").required();
   flags.add("--id-index", args->id_index, "The class id's column (default: -1, no classes)");
