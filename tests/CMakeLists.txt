@@ -8,7 +8,7 @@ target_include_directories(cldet_tests PRIVATE .)
 target_compile_definitions(cldet_tests PRIVATE CLDET_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # Test code is slow to optimise, and the time of a run is spent elsewhere.
 target_compile_options(cldet_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
-target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2WithMain Threads::Threads
+target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2 Threads::Threads
                                           ${CMAKE_DL_LIBS})
 
 if(TARGET cldet::masks)
@@ -18,8 +18,13 @@ if(TARGET cldet::masks)
 endif()
 
 # Two halves, so that `ctest -j` compiles kernels on two cores.
-add_test(NAME nms COMMAND cldet_tests "[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-add_test(NAME others COMMAND cldet_tests "~[nms]~[slow]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+add_test(NAME nms COMMAND cldet_tests "[nms]~[data]~[slow]")
+add_test(NAME others COMMAND cldet_tests "~[nms]~[data]~[slow]")
+add_test(NAME data COMMAND cldet_tests "[data]~[slow]")
+set_tests_properties(nms others data PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+# ctest lets this pattern hide a failure, so it matches only a summary without one.
+set_tests_properties(data PROPERTIES SKIP_REGULAR_EXPRESSION
+                                     "test cases: +[0-9]+ [|]( +[0-9]+ passed [|])? +[0-9]+ skipped")
 
 # The examples check their own results.
 add_test(NAME faster_rcnn COMMAND cldet_faster_rcnn)

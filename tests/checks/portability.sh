@@ -15,6 +15,17 @@ check_small_gpu() {
   POCL_MAX_WORK_GROUP_SIZE=64 CLDET_TUNING=$gpu_shaped,max_group=64,$weak "$tests" "$selection"
 }
 
+# The shapes that most GPUs get. The tests force the other algorithms themselves, so the short form
+# reaches all three in groups of 256 with a single test.
+check_usual_gpu() {
+  local usual=serial=0,stream_group=128,team_group=256,max_group=256
+  POCL_MAX_WORK_GROUP_SIZE=256 CLDET_TUNING=$usual,band=256,specialize=0,algorithm=3 \
+    "$tests" 'quick: every algorithm*' | tee "$scratch/output"
+  grep -q '^All tests passed' "$scratch/output"
+  [[ $selection == '[quick]' ]] ||
+    POCL_MAX_WORK_GROUP_SIZE=256 CLDET_TUNING=$usual,band=2048 "$tests" "$selection"
+}
+
 # GPU-shaped kernels are slow for PoCL to build, so the short form runs a single test.
 check_odd_limit() {
   POCL_MAX_WORK_GROUP_SIZE=48 CLDET_TUNING=$gpu_shaped,max_group=48 \

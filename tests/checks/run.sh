@@ -8,6 +8,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/packages.sh
+source tests/checks/compatibility.sh
 source tests/checks/lint.sh
 source tests/checks/packaging.sh
 source tests/checks/portability.sh
@@ -21,7 +22,7 @@ check_peers() {
 }
 
 # The slowest come first, so that the cores finish together.
-all=(sanitizers oclgrind clang-tidy small-gpu odd-limit small-cpu intel
+all=(sanitizers oclgrind clang-tidy small-gpu usual-gpu compatibility odd-limit small-cpu intel
   peers shared-package fetch-content aarch64 static-package format python shell)
 logs=$PWD/build/checks
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cldet-checks
@@ -37,7 +38,8 @@ skip() {
   exit "$skipped_status"
 }
 
-# Prints one line, with the end of the log if the check failed.
+# Prints one line, with the end of the log if the check failed. What a check that passes has left
+# out, it names in lines that start with "skipped: ", and each of those gets a line too.
 run_check() {
   local name=$1 log=$logs/$1.log start=$SECONDS status
   set +e
@@ -50,7 +52,8 @@ run_check() {
   status=$?
   case $status in
     0) printf 'passed   %-15s %4d s  %s\n' "$name" $((SECONDS - start)) \
-      "$(grep -o '[0-9]* assertions in [0-9]* test cases' "$log" | tail -n 1)" ;;
+      "$(grep -oE '[0-9]+ assertions in [0-9]+ test cases?|^test cases: .*' "$log" | tail -n 1)"
+      sed -n "s/^skipped: /$(printf 'skipped  %-15s ' "$name")/p" "$log" ;;
     "$skipped_status") printf 'skipped  %-15s %s\n' "$name" "$(tail -n 1 "$log")" ;;
     *) printf 'FAILED   %-15s see %s\n%s\n' "$name" "$log" "$(tail -n 40 "$log" | sed 's/^/  | /')" ;;
   esac | tee -a "$logs/summary"
@@ -83,5 +86,7 @@ wait
 
 passed=$(grep -c '^passed' "$logs/summary" || true)
 skipped=$(grep -c '^skipped' "$logs/summary" || true)
-echo "checks: $passed passed, $(($# - passed - skipped)) failed, $skipped skipped"
-((passed + skipped == $#))
+# A check that ends without a verdict has failed too.
+failed=$(($# - $(awk '/^(passed|skipped) / { print $2 }' "$logs/summary" | sort -u | wc -l)))
+echo "checks: $passed passed, $failed failed, $skipped skipped"
+((failed == 0))

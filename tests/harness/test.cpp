@@ -20,7 +20,7 @@ std::optional<support::Array> real_data(const std::string& name) {
   const char* folder = std::getenv("CLDET_DATA");
   const auto path = std::filesystem::path(folder != nullptr ? folder : "../shared/data") / name;
   if (std::filesystem::exists(path)) return support::read_npy(path);
-  WARN("skipped: " << path << " is missing; set CLDET_DATA to the folder of real tensors");
+  skip(path.string() + " is missing; set CLDET_DATA to the folder of real tensors");
   return std::nullopt;
 }
 

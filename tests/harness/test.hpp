@@ -33,8 +33,11 @@ inline const std::string no_difference;
 /// The device under test. All tunings share a context, and each keeps its compiled kernels.
 const Device& device(const std::string& tuning = "");
 
+/// Counts the current test as skipped, unless it fails. The caller must still return.
+void skip(const std::string& reason);
+
 /// A file of real tensors, such as "faces_640/boxes.npy", from the folder `CLDET_DATA` or else
-/// ../shared/data. If it is missing, the report says that the test is skipped.
+/// ../shared/data. If it is missing, the test counts as skipped.
 std::optional<support::Array> real_data(const std::string& name);
 
 /// The message of the `Error` that `action` throws, or "no error".

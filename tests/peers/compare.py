@@ -1,12 +1,14 @@
 """Compares the cldet command with the real peers, from the packages of this Python environment.
 
-Exits with 0 if all agree, 1 if a result differs, and 3 if a peer could not be compared.
+Exits with 0 if all agree, 1 if a result differs, and 3 if a peer could not be compared. A check
+that has no case, as it needs the real tensors, gets a line that starts with "skipped: ".
 """
 
 import argparse
 import importlib
 import os
 import sys
+from collections import Counter
 from pathlib import Path
 
 from cases import Cases
@@ -16,7 +18,7 @@ PEERS = ("onnx", "torchvision", "tensorflow", "openvino", "opencv", "mxnet")
 
 
 def run_check(check, cldet, cases):
-    """Prints one line, then the first difference if there is one. Returns whether all agree."""
+    """Prints one line, then the first difference if there is one. Returns the verdict."""
     total = real = detections = 0
     different = []
     for pair in check(cldet, cases):
@@ -31,7 +33,7 @@ def run_check(check, cldet, cases):
     if different:
         names = dict.fromkeys(pair.batch.name for pair in different if pair.batch)
         print(f"    in {', '.join(names)}; the first: {different[0].first_difference()}")
-    return not different
+    return "failed" if different else "passed" if total else "skipped"
 
 
 def main():
@@ -50,14 +52,15 @@ def main():
     if unknown := set(args.peers) - set(PEERS):
         parser.error(f"peers: expected some of {', '.join(PEERS)}, got {', '.join(unknown)}")
     if not args.data.is_dir():
-        print(f"real tensors: not compared, as {args.data} is missing; set CLDET_DATA")
+        print(f"skipped: the real tensors, as {args.data} is missing; set CLDET_DATA")
     cases = Cases(args.seed, args.data if args.data.is_dir() else None)
 
     # The peers are to compute, not to report to their makers.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     sys.modules["openvino_telemetry"] = None
 
-    agree = compared = True
+    verdicts = Counter()
+    compared = True
     for name in args.peers or PEERS:
         try:
             peer = importlib.import_module(f"peer_{name}")
@@ -66,10 +69,17 @@ def main():
             compared = False
             continue
         print(peer.TITLE)
+        skipped_before = verdicts["skipped"]
         for check in peer.CHECKS:
-            agree &= run_check(check, Command(args.cldet), cases)
+            verdict = run_check(check, Command(args.cldet), cases)
+            verdicts[verdict] += 1
+            if verdict == "skipped":
+                print(f"skipped: {check.__name__} of {name}, which had no case")
             sys.stdout.flush()
-    return 1 if not agree else 0 if compared else 3
+        compared &= verdicts["skipped"] - skipped_before < len(peer.CHECKS)
+    counts = (f"{verdicts[verdict]} {verdict}" for verdict in ("passed", "failed", "skipped"))
+    print("comparisons:", ", ".join(counts))
+    return 1 if verdicts["failed"] else 0 if compared else 3
 
 
 if __name__ == "__main__":
