@@ -4,44 +4,45 @@
 #include <cmath>
 #include <map>
 #include <optional>
-#include <tuple>
 
 namespace cldet::reference {
 namespace {
 
 using engine::IouTest;
+using Shapes = std::vector<Shape>;
 
 class Suppression {
  public:
-  Suppression(const NmsOptions& options, bool across_classes)
-      : options_(options),
-        rules_(engine::rules_of(options.rules)),
+  Suppression(const Task& task, bool across_classes)
+      : task_(task),
+        options_(task.options),
         across_classes_(across_classes),
-        pixel_(options.plus_one ? 1 : 0),
-        threshold_(static_cast<float>(options.iou_threshold)) {
+        pixel_(options_.plus_one ? 1 : 0),
+        test_(task.rules.iou_test),
+        threshold_(static_cast<float>(options_.iou_threshold)) {
     // An FP32 value exceeds a double exactly when it exceeds that double rounded down.
-    if (rules_.iou_test == IouTest::above_double && threshold_ > options.iou_threshold) {
+    if (test_ == IouTest::above_double && threshold_ > options_.iou_threshold) {
       threshold_ = std::nextafter(threshold_, 0.0F);
     }
   }
 
-  /// Keeps each box that no kept box overlaps too much.
-  Candidates greedy(const Candidates& ranked) {
+  /// Keeps each box that no kept box overlaps too much or, in Fast NMS, no better box.
+  Candidates greedy_or_fast(const Candidates& ranked) {
     Candidates kept;
+    kept.reserve(std::min<std::size_t>(ranked.size(), options_.max_total));
     std::map<std::int32_t, std::int64_t> kept_of_class;
-    std::map<std::int32_t, std::vector<Shape>> rivals_of_class;
+    std::map<std::int32_t, Shapes> rivals_of_group;
     for (const Candidate& candidate : ranked) {
       if (static_cast<std::int64_t>(kept.size()) == options_.max_total) break;
-      if (kept_of_class[candidate.class_id] == options_.max_per_class) continue;
-      std::vector<Shape>& rivals = rivals_of_class[across_classes_ ? 0 : candidate.class_id];
-      const auto removes = [&](const Shape& rival) {
-        return too_much(overlap(rival, candidate.shape));
-      };
-      if (std::any_of(rivals.begin(), rivals.end(), removes)) continue;
+      std::int64_t& of_its_class = kept_of_class[candidate.class_id];
+      if (of_its_class == options_.max_per_class) continue;
+      Shapes& rivals = rivals_of_group[group_of(candidate)];
+      const bool stays = first_match(rivals, candidate.shape) == rivals.end();
+      if (stays || options_.method == NmsMethod::fast) rivals.push_back(candidate.shape);
+      if (!stays) continue;
 
       kept.push_back(candidate);
-      rivals.push_back(candidate.shape);
-      ++kept_of_class[candidate.class_id];
+      ++of_its_class;
       if (threshold_ > 0.5F) threshold_ *= static_cast<float>(options_.eta);
     }
     return kept;
@@ -50,7 +51,7 @@ class Suppression {
   /// Keeps the best box, lowers the scores of the rest by their overlap with it, and repeats.
   [[nodiscard]] Candidates soft(Candidates rest) const {
     const std::int64_t limit = std::min(options_.max_total, options_.max_per_class);
-    const auto by_rank = [&](const auto& a, const auto& b) { return ranks_before(a, b, rules_); };
+    const auto by_rank = [&](const auto& a, const auto& b) { return task_.ranks_before(a, b); };
     Candidates kept;
     while (!rest.empty() && static_cast<std::int64_t>(kept.size()) < limit) {
       const auto best = std::min_element(rest.begin(), rest.end(), by_rank);
@@ -59,7 +60,7 @@ class Suppression {
       Candidates next;
       for (Candidate other : rest) {
         const float before = other.score;
-        if (are_rivals(kept.back(), other)) {
+        if (group_of(kept.back()) == group_of(other)) {
           other.score *= soft_decay(overlap(kept.back().shape, other.shape));
         }
         if (other.score == before || survives_decay(other.score)) next.push_back(other);
@@ -72,15 +73,15 @@ class Suppression {
   /// Lowers each score by its worst overlap with a better box, discounted by that box's own worst.
   [[nodiscard]] Candidates matrix(const Candidates& ranked) const {
     Candidates kept;
-    std::vector<float> worst_iou(ranked.size(), 0);
+    std::vector<float> worst(ranked.size(), 0);
     for (std::size_t i = 0; i < ranked.size(); ++i) {
       float decay = 1;
       for (std::size_t better = 0; better < i; ++better) {
-        if (!are_rivals(ranked[better], ranked[i])) continue;
-        const float iou = overlap(ranked[better].shape, ranked[i].shape).iou();
-        if (!(iou > 0)) continue;
-        worst_iou[i] = std::max(worst_iou[i], iou);
-        decay = std::min(decay, matrix_decay(iou, worst_iou[better]));
+        if (group_of(ranked[better]) != group_of(ranked[i])) continue;
+        const float value = overlap(ranked[better].shape, ranked[i].shape).value();
+        if (!(value > 0)) continue;
+        worst[i] = std::max(worst[i], value);
+        decay = std::min(decay, matrix_decay(value, worst[better]));
       }
       Candidate decayed = ranked[i];
       decayed.score *= decay;
@@ -89,37 +90,78 @@ class Suppression {
     return kept;
   }
 
+  [[nodiscard]] std::vector<std::int32_t> owners(const Candidates& ranked,
+                                                 const Candidates& kept) const {
+    struct Rivals {
+      Shapes shapes;
+      std::vector<std::int32_t> positions;  ///< In `kept`.
+    };
+    std::map<std::int32_t, Rivals> rivals_of_group;
+    std::vector<std::int32_t> found;
+    std::int32_t passed = 0;
+    for (const Candidate& candidate : ranked) {
+      auto& [shapes, positions] = rivals_of_group[group_of(candidate)];
+      if (static_cast<std::size_t>(passed) < kept.size() &&
+          !task_.ranks_before(candidate, kept[passed])) {
+        shapes.push_back(candidate.shape);
+        positions.push_back(passed);
+        found.push_back(passed++);
+      } else {
+        const auto match = first_match(shapes, candidate.shape);
+        found.push_back(match == shapes.cend() ? -1 : positions[match - shapes.cbegin()]);
+      }
+    }
+    return found;
+  }
+
  private:
-  [[nodiscard]] bool are_rivals(const Candidate& a, const Candidate& b) const {
-    return across_classes_ || a.class_id == b.class_id;
+  /// Only boxes of one group affect each other.
+  [[nodiscard]] std::int32_t group_of(const Candidate& candidate) const {
+    return across_classes_ ? 0 : candidate.class_id;
+  }
+
+  [[nodiscard]] bool measures_areas() const {
+    return options_.overlap == OverlapMeasure::iou || options_.overlap == OverlapMeasure::ios;
   }
 
   [[nodiscard]] Overlap overlap(const Shape& a, const Shape& b) const {
-    return options_.box_format == BoxFormat::rotated ? rotated_overlap(a, b)
-                                                     : upright_overlap(a, b, pixel_);
+    if (options_.overlap == OverlapMeasure::probiou) return probiou(a, b);
+    if (options_.overlap == OverlapMeasure::diou)
+      return diou(a, b, pixel_, static_cast<float>(options_.diou_exponent));
+    if (task_.is_rotated()) return rotated_overlap(a, b, options_.overlap);
+    return options_.overlap == OverlapMeasure::ios ? ios(a, b, pixel_) : iou(a, b, pixel_);
   }
 
   /// Never true of a NaN.
   [[nodiscard]] bool too_much(const Overlap& overlap) const {
-    if (overlap.intersection == 0) return rules_.iou_test == IouTest::at_least && threshold_ == 0;
-    if (rules_.iou_test == IouTest::at_least) return overlap.iou() >= threshold_;
-    if (rules_.iou_test == IouTest::product_above) {
-      return overlap.intersection > threshold_ * overlap.united;
-    }
-    return overlap.iou() > threshold_;
+    if (overlap.part == 0) return test_ == IouTest::at_least && threshold_ == 0 && measures_areas();
+    if (test_ == IouTest::at_least) return overlap.value() >= threshold_;
+    if (test_ == IouTest::product_above) return overlap.part > threshold_ * overlap.whole;
+    return overlap.value() > threshold_;
+  }
+
+  /// The first of the `rivals` that overlaps `shape` too much.
+  [[nodiscard]] Shapes::const_iterator first_match(const Shapes& rivals, const Shape& shape) const {
+    const auto matches = [&](const Shape& rival) { return too_much(overlap(rival, shape)); };
+    if (task_.is_rotated() || too_much(Overlap{}))
+      return std::find_if(rivals.begin(), rivals.end(), matches);
+    // Nearly all of the time goes to pairs that are apart.
+    return std::find_if(rivals.begin(), rivals.end(), [&, pixel = pixel_](const Shape& rival) {
+      return intersection(rival, shape, pixel) != 0 && matches(rival);
+    });
   }
 
   [[nodiscard]] float soft_decay(const Overlap& overlap) const {
-    const float iou = overlap.iou();
-    if (options_.method == NmsMethod::soft_linear) return too_much(overlap) ? 1 - iou : 1;
+    const float value = overlap.value();
+    if (options_.method == NmsMethod::soft_linear) return too_much(overlap) ? 1 - value : 1;
     const auto sigma = static_cast<float>(options_.soft_sigma);
-    return iou > 0 ? std::exp((-0.5F / sigma * iou) * iou) : 1;
+    return value > 0 ? std::exp((-0.5F / sigma * value) * value) : 1;
   }
 
-  [[nodiscard]] float matrix_decay(float iou, float better_iou) const {
-    if (options_.method == NmsMethod::matrix_linear) return (1 - iou) / (1 - better_iou + 1e-10F);
+  [[nodiscard]] float matrix_decay(float value, float of_better) const {
+    if (options_.method == NmsMethod::matrix_linear) return (1 - value) / (1 - of_better + 1e-10F);
     const auto sigma = static_cast<float>(options_.matrix_sigma);
-    return std::exp((better_iou * better_iou - iou * iou) * sigma);
+    return std::exp((of_better * of_better - value * value) * sigma);
   }
 
   [[nodiscard]] bool survives_decay(float score) const {
@@ -128,37 +170,37 @@ class Suppression {
     return least ? score > static_cast<float>(*least) : !std::isnan(score);
   }
 
+  const Task& task_;
   const NmsOptions& options_;
-  const engine::Rules& rules_;
   bool across_classes_;
   float pixel_;
+  IouTest test_;
   float threshold_;
 };
 
 }  // namespace
 
-bool ranks_before(const Candidate& a, const Candidate& b, const engine::Rules& rules) {
-  if (a.score != b.score) return a.score > b.score;
-  if (rules.ties_by_box) return std::tie(a.index, a.class_id) < std::tie(b.index, b.class_id);
-  return std::tie(a.class_id, a.index) < std::tie(b.class_id, b.index);
-}
-
-Candidates suppress(const Candidates& ranked, const NmsOptions& options, bool across_classes) {
-  Suppression suppression(options, across_classes);
-  switch (options.method) {
+Candidates suppress(const Task& task, const Candidates& ranked, bool across_classes) {
+  Suppression suppression(task, across_classes);
+  switch (task.options.method) {
     case NmsMethod::greedy:
-      return suppression.greedy(ranked);
+    case NmsMethod::fast:
+      return suppression.greedy_or_fast(ranked);
     case NmsMethod::soft_linear:
     case NmsMethod::soft_gaussian:
       return suppression.soft(ranked);
     case NmsMethod::matrix_linear:
     case NmsMethod::matrix_gaussian:
       return suppression.matrix(ranked);
-    case NmsMethod::fast:
     case NmsMethod::none:
       break;
   }
   return ranked;
+}
+
+std::vector<std::int32_t> find_owners(const Task& task, const Candidates& ranked,
+                                      const Candidates& kept, bool across_classes) {
+  return Suppression(task, across_classes).owners(ranked, kept);
 }
 
 }  // namespace cldet::reference

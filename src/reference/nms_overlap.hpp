@@ -1,44 +1,61 @@
-// How much two boxes overlap.
+// How much two boxes overlap, by each measure. Unless it says otherwise, a measure is computed in
+// FP32 with one rounding an operation, and `pixel` is added to every side.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+
+#include "cldet/nms_options.hpp"
 
 namespace cldet::reference {
 
 /// A box as suppression sees it.
 struct Shape {
   std::array<float, 4> values{};  ///< x1, y1, x2, y2; or cx, cy, width, height if rotated.
-  float angle = 0;
+  float angle = 0;                ///< In radians.
   float area = 0;
   bool empty = true;
 };
 
-/// The default stands for boxes that are apart or empty.
+/// A quotient that is yet to be divided. The default stands for no overlap.
 struct Overlap {
-  float intersection = 0;
-  float united = 1;
+  float part = 0;
+  float whole = 1;
 
-  [[nodiscard]] float iou() const { return intersection / united; }
+  [[nodiscard]] float value() const { return part / whole; }
 };
 
-/// In FP32, with one rounding an operation. `pixel` is added to every side.
-inline Overlap upright_overlap(const Shape& a, const Shape& b, float pixel) {
+/// 0 for boxes that are apart or empty.
+inline float intersection(const Shape& a, const Shape& b, float pixel) {
   const auto shared_side = [&](int axis) {
     const float high = std::min(a.values[axis + 2], b.values[axis + 2]);
     return (high - std::max(a.values[axis], b.values[axis])) + pixel;
   };
   const float width = shared_side(0);
   const float height = shared_side(1);
-  if (std::min(width, height) <= 0 || a.empty || b.empty) return {};
-  const float intersection = width * height;
-  const float united = (a.area + b.area) - intersection;
-  // Only areas that are not measured between the corners can leave no union.
-  if (intersection == 0 || united <= 0) return {};
-  return {intersection, united};
+  return std::min(width, height) <= 0 || a.empty || b.empty ? 0 : width * height;
 }
 
-/// Of the two polygons, in double, scaled to a union of 1.
-Overlap rotated_overlap(const Shape& a, const Shape& b);
+inline Overlap iou(const Shape& a, const Shape& b, float pixel) {
+  const float shared = intersection(a, b, pixel);
+  if (shared == 0) return {};
+  const float united = (a.area + b.area) - shared;
+  // Only areas that are not measured between the corners can leave no union.
+  return united <= 0 ? Overlap{} : Overlap{shared, united};
+}
+
+inline Overlap ios(const Shape& a, const Shape& b, float pixel) {
+  const float shared = intersection(a, b, pixel);
+  const float smaller = std::min(a.area, b.area);
+  return shared == 0 || smaller <= 0 ? Overlap{} : Overlap{shared, smaller};
+}
+
+Overlap diou(const Shape& a, const Shape& b, float pixel, float exponent);
+
+/// The IoU or IoS of the two polygons, in double.
+Overlap rotated_overlap(const Shape& a, const Shape& b, OverlapMeasure measure);
+
+Overlap probiou(const Shape& a, const Shape& b);
 
 }  // namespace cldet::reference

@@ -1,8 +1,9 @@
-#include "reference/nms_overlap.hpp"
-
+// The intersection of rotated boxes.
 #include <cmath>
 #include <complex>
 #include <vector>
+
+#include "reference/nms_overlap.hpp"
 
 namespace cldet::reference {
 namespace {
@@ -59,7 +60,7 @@ double area_of(const Polygon& polygon) {
 
 }  // namespace
 
-Overlap rotated_overlap(const Shape& a, const Shape& b) {
+Overlap rotated_overlap(const Shape& a, const Shape& b, OverlapMeasure measure) {
   const double reach =
       std::sqrt(std::norm(half_size_of(a))) + std::sqrt(std::norm(half_size_of(b)));
   const bool within_reach = std::norm(centre_of(a) - centre_of(b)) < reach * reach;
@@ -71,7 +72,10 @@ Overlap rotated_overlap(const Shape& a, const Shape& b) {
   for (std::size_t i = 0; i < 4; ++i) shared = left_of(shared, second[i], second[(i + 1) % 4]);
   const double intersection = area_of(shared);
   if (intersection <= 0) return {};
-  return {static_cast<float>(intersection / (area_of(first) + area_of(second) - intersection)), 1};
+  const double whole = measure == OverlapMeasure::ios
+                           ? std::min(area_of(first), area_of(second))
+                           : area_of(first) + area_of(second) - intersection;
+  return {static_cast<float>(intersection / whole), 1};
 }
 
 }  // namespace cldet::reference

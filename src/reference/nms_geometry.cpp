@@ -1,0 +1,196 @@
+#include "reference/nms_geometry.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "reference/nms_formats.hpp"
+
+namespace cldet::reference {
+namespace {
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+/// NaN stays NaN.
+float clipped(float value, float most) {
+  return std::min(std::max(value, 0.0F), most);
+}
+
+bool is_empty(float width, float height) {
+  return !(width > 0 && height > 0 && width * height < infinity);
+}
+
+/// An image's row of a [B,W] input.
+Row row_of(const HostTensor& view, std::int32_t image) {
+  return {view, image * view.strides[0], view.strides[1]};
+}
+
+float radians_per(AngleUnit unit) {
+  constexpr auto degree = static_cast<float>(3.14159265358979323846 / 180);
+  if (unit == AngleUnit::radians) return 1;
+  return unit == AngleUnit::degrees ? degree : -degree;
+}
+
+/// Stretches a rotated box's sides by unequal gains, and turns it to where its width then points.
+void stretch(Box& box, float gain_x, float gain_y, AngleUnit unit) {
+  const float cosine = std::cos(box[4] * radians_per(unit));
+  const float sine = std::sin(box[4] * radians_per(unit));
+  const float x = gain_x * cosine;
+  const float y = gain_y * sine;
+  box[2] *= std::hypot(x, y);
+  box[3] *= std::hypot(gain_x * sine, gain_y * cosine);
+  box[4] += std::atan2(cosine * y - sine * x, cosine * x + sine * y) / radians_per(unit);
+}
+
+/// Replaces each x and y of a box's corners, or of a rotated box's centre, by `map(value, axis)`.
+template <class Map>
+void map_points(const Task& task, Box& box, Map map) {
+  for (int i = 0; i < (task.is_rotated() ? 2 : 4); ++i) box[i] = map(box[i], i % 2);
+}
+
+template <class Map>
+void map_points(const Task& task, std::vector<float>& keypoints, Map map) {
+  for (std::size_t i = 0; i < keypoints.size(); i += task.contents.keypoint_values) {
+    for (int axis = 0; axis < 2; ++axis) keypoints[i + axis] = map(keypoints[i + axis], axis);
+  }
+}
+
+auto into_photo(const Row& tile) {
+  return [tile](float value, int axis) { return value * tile[2 + axis] + tile[axis]; };
+}
+
+Box placed_box(const Task& task, const Candidate& candidate) {
+  const HostNmsInputs& inputs = task.inputs;
+  Box box = task.source->box(candidate.place, candidate.class_id);
+  if (!task.is_rotated()) box = to_corners(box, task.contents.box_format);
+  if (inputs.image_sizes) {
+    const Row size = row_of(*inputs.image_sizes, candidate.place.image);
+    map_points(task, box, [&](float value, int axis) { return clipped(value, size[axis]); });
+  }
+  if (!inputs.tiles) return box;
+
+  const Row tile = row_of(*inputs.tiles, candidate.place.image);
+  map_points(task, box, into_photo(tile));
+  if (!task.is_rotated()) return box;
+  if (tile[2] == tile[3]) return {box[0], box[1], box[2] * tile[2], box[3] * tile[2], box[4]};
+  stretch(box, tile[2], tile[3], *task.options.angles);
+  return box;
+}
+
+void undo_letterbox(const Task& task, const Row& letterbox, Figure& figure) {
+  const auto unclipped = [&](float value, int axis) {
+    return (value - letterbox[2 + axis]) / letterbox[axis];
+  };
+  const auto within_photo = [&](float value, int axis) {
+    return clipped(unclipped(value, axis), letterbox[4 + axis]);
+  };
+  map_points(task, figure.keypoints, within_photo);
+  Box& box = figure.box;
+  if (!task.is_rotated()) {
+    map_points(task, box, within_photo);
+    return;
+  }
+  map_points(task, box, unclipped);
+  if (letterbox[0] == letterbox[1]) {
+    box[2] /= letterbox[0];
+    box[3] /= letterbox[0];
+  } else {
+    stretch(box, 1 / letterbox[0], 1 / letterbox[1], *task.options.angles);
+  }
+}
+
+/// Whether boxes come out as they are stored.
+bool copies_boxes(const Task& task) {
+  const HostNmsInputs& inputs = task.inputs;
+  return task.contents.boxes_are_stored && !inputs.image_sizes && !inputs.tiles &&
+         !inputs.letterbox && !task.rules.clip_to_unit && task.options.merge == BoxMerge::none &&
+         task.options.output_format == task.contents.box_format;
+}
+
+void add_rotated_shapes(const Task& task, Candidates& candidates, bool offset) {
+  for (Candidate& candidate : candidates) {
+    auto [x, y, width, height, angle] = placed_box(task, candidate);
+    if (offset) {
+      x += static_cast<float>(candidate.class_id) * task.rules.class_offset;
+      y += static_cast<float>(candidate.class_id) * task.rules.class_offset;
+    }
+    candidate.shape = {{x, y, width, height},
+                       angle * radians_per(*task.options.angles),
+                       0,
+                       is_empty(width, height)};
+  }
+}
+
+}  // namespace
+
+Figure figure_of(const Task& task, const Candidate& candidate) {
+  Figure figure{placed_box(task, candidate),
+                task.ranks_logits ? sigmoid(candidate.score) : candidate.score,
+                task.source->keypoints(candidate.place)};
+  if (task.inputs.tiles) {
+    map_points(task, figure.keypoints,
+               into_photo(row_of(*task.inputs.tiles, candidate.place.image)));
+  }
+  return figure;
+}
+
+Box reordered(const Task& task, Box corners) {
+  if (task.contents.box_format != BoxFormat::corner || !task.rules.reorder_corners) return corners;
+  if (corners[0] > corners[2]) std::swap(corners[0], corners[2]);
+  if (corners[1] > corners[3]) std::swap(corners[1], corners[3]);
+  return corners;
+}
+
+void add_shapes(const Task& task, Candidates& candidates, bool offset) {
+  if (task.is_rotated()) {
+    add_rotated_shapes(task, candidates, offset);
+    return;
+  }
+
+  float largest = -infinity;
+  for (Candidate& candidate : candidates) {
+    const auto [x1, y1, x2, y2, angle] = reordered(task, placed_box(task, candidate));
+    candidate.shape.values = {x1, y1, x2, y2};
+    for (const float value : candidate.shape.values) largest = std::max(largest, value);
+  }
+
+  const HostNmsInputs& inputs = task.inputs;
+  const float class_offset = task.rules.class_offset != 0 ? task.rules.class_offset : largest + 1;
+  const float pixel = task.options.plus_one ? 1 : 0;
+  const bool area_from_size = task.rules.area_from_size &&
+                              task.contents.box_format == BoxFormat::center && !inputs.anchors &&
+                              !inputs.head && !inputs.image_sizes && !inputs.tiles &&
+                              !task.options.plus_one;
+  for (Candidate& candidate : candidates) {
+    Shape& shape = candidate.shape;
+    if (offset) {
+      for (float& value : shape.values)
+        value += static_cast<float>(candidate.class_id) * class_offset;
+    }
+    const float width = (shape.values[2] - shape.values[0]) + pixel;
+    const float height = (shape.values[3] - shape.values[1]) + pixel;
+    shape.empty = is_empty(width, height);
+    shape.area = width * height;
+    if (area_from_size) {
+      const Box given = task.source->box(candidate.place, candidate.class_id);
+      shape.area = given[2] * given[3];
+    }
+  }
+}
+
+Figure for_output(const Task& task, const Candidate& candidate, Figure figure) {
+  if (task.inputs.letterbox)
+    undo_letterbox(task, row_of(*task.inputs.letterbox, candidate.place.image), figure);
+  if (task.rules.clip_to_unit) {
+    map_points(task, figure.box, [](float value, int /*axis*/) { return clipped(value, 1); });
+  }
+  if (copies_boxes(task)) {
+    figure.box = task.source->box(candidate.place, candidate.class_id);
+  } else if (!task.is_rotated()) {
+    figure.box = from_corners(figure.box, *task.options.output_format);
+  }
+  return figure;
+}
+
+}  // namespace cldet::reference

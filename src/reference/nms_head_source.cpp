@@ -1,0 +1,246 @@
+// A detector's raw outputs, read as its `Model` describes them.
+#include <algorithm>
+
+#include "reference/nms_source.hpp"
+
+namespace cldet::reference {
+namespace {
+
+/// The tensors of one `HeadPart`, as one list of boxes with the same channels.
+class Part {
+ public:
+  Part(const HostHead& head, HeadPart part) : model_(head.model) {
+    for (const HeadView<const void*>& tensor : head.tensors) {
+      if (tensor.part == part) tensors_.push_back(&tensor);
+    }
+  }
+
+  [[nodiscard]] bool exists() const { return !tensors_.empty(); }
+  [[nodiscard]] const HostTensor& first() const { return tensors_.front()->view; }
+
+  [[nodiscard]] std::int32_t boxes() const {
+    std::int64_t count = 0;
+    for (const auto* tensor : tensors_) count += boxes_in(tensor->view);
+    return static_cast<std::int32_t>(count);
+  }
+
+  /// Of one box.
+  [[nodiscard]] std::int32_t channels() const {
+    const Dims& shape = first().shape;
+    const std::int64_t sharing = shape.size() == 4 ? model_.boxes_per_cell : 1;
+    return static_cast<std::int32_t>(shape[channel_axis(first())] / sharing);
+  }
+
+  [[nodiscard]] Row channels_of(Place place) const {
+    std::int64_t box = place.box;
+    auto tensor = tensors_.begin();
+    for (; box >= boxes_in((*tensor)->view); ++tensor) box -= boxes_in((*tensor)->view);
+
+    const HostTensor& view = (*tensor)->view;
+    const std::int64_t step = view.strides[channel_axis(view)];
+    const std::size_t axis = box_axis(view);
+    std::int64_t start = place.image * view.strides[0];
+    if (view.shape.size() == 4) {
+      const std::int64_t cell = box / model_.boxes_per_cell;
+      const std::int64_t columns = view.shape[axis + 1];
+      start += cell / columns * view.strides[axis] + cell % columns * view.strides[axis + 1] +
+               box % model_.boxes_per_cell * channels() * step;
+    } else {
+      start += box * view.strides[axis];
+    }
+    return {view, start, step, (*tensor)->quantization};
+  }
+
+ private:
+  [[nodiscard]] std::size_t channel_axis(const HostTensor& view) const {
+    if (view.shape.size() == 4) return model_.channels_last ? 3 : 1;
+    return model_.boxes_last ? 1 : 2;
+  }
+
+  /// With four axes, that of the rows, which that of the columns follows.
+  [[nodiscard]] std::size_t box_axis(const HostTensor& view) const {
+    return channel_axis(view) == 1 ? 2 : 1;
+  }
+
+  [[nodiscard]] std::int64_t boxes_in(const HostTensor& view) const {
+    const std::size_t axis = box_axis(view);
+    if (view.shape.size() != 4) return view.shape[axis];
+    return view.shape[axis] * view.shape[axis + 1] * model_.boxes_per_cell;
+  }
+
+  const Model& model_;
+  std::vector<const HeadView<const void*>*> tensors_;
+};
+
+/// Where a box lies in the pyramid.
+struct Cell {
+  std::array<float, 2> position;  ///< Column and row.
+  float stride;
+  std::size_t anchor;  ///< An index into `Model::anchors`.
+};
+
+Cell cell_of(std::int64_t box, const Model& model) {
+  const std::int64_t per_cell = model.boxes_per_cell;
+  for (std::size_t level = 0;; ++level) {
+    const std::int64_t stride = model.strides.at(level);
+    const std::int64_t columns = (model.input_size[0] + stride - 1) / stride;
+    const std::int64_t rows = (model.input_size[1] + stride - 1) / stride;
+    if (box < columns * rows * per_cell) {
+      const std::int64_t column = box / per_cell % columns;
+      const std::int64_t row = box / per_cell / columns;
+      return {{static_cast<float>(column), static_cast<float>(row)},
+              static_cast<float>(stride),
+              level * per_cell + box % per_cell};
+    }
+    box -= columns * rows * per_cell;
+  }
+}
+
+/// The mean of the numbers 0, 1, ... under the softmax of their `bins` values.
+float expected_bin(const Row& values, std::int32_t bins) {
+  float largest = values[0];
+  for (std::int32_t bin = 1; bin < bins; ++bin) largest = std::max(largest, values[bin]);
+  float sum = 0;
+  float total = 0;
+  for (std::int32_t bin = 0; bin < bins; ++bin) {
+    const float weight = std::exp(values[bin] - largest);
+    sum += static_cast<float>(bin) * weight;
+    total += weight;
+  }
+  return sum / total;
+}
+
+class HeadSource : public Source {
+ public:
+  HeadSource(const HostHead& head, const NmsOptions& options)
+      : model_(head.model),
+        is_whole_(head.tensors.front().part == HeadPart::all),
+        boxes_(head, is_whole_ ? HeadPart::all : HeadPart::boxes),
+        scores_(head, is_whole_ ? HeadPart::all : HeadPart::scores),
+        objectness_(head, is_whole_ ? HeadPart::all : HeadPart::objectness),
+        keypoints_(head, is_whole_ ? HeadPart::all : HeadPart::keypoints) {
+    contents.images = static_cast<std::int32_t>(boxes_.first().shape[0]);
+    contents.boxes = boxes_.boxes();
+    contents.keypoint_values = model_.keypoint_values;
+    contents.score_type = scores_.first().type;
+    contents.score_coding = options.logits ? ScoreCoding::logits : model_.score_coding;
+    count_channels();
+    contents.scores_by_objectness_alone =
+        model_.ignores_sole_class && contents.has_objectness && contents.classes == 1;
+
+    const BoxCoding coding = model_.box_coding;
+    const bool gives_corners = coding == BoxCoding::corner || coding == BoxCoding::distances;
+    contents.box_format = gives_corners ? BoxFormat::corner : BoxFormat::center;
+    if (model_.rotated) contents.box_format = BoxFormat::rotated;
+    contents.boxes_are_stored =
+        is_decoded() && !model_.normalized && !is_quantized(boxes_.first().type);
+  }
+
+  [[nodiscard]] Row scores(Place place) const override {
+    return scores_.channels_of(place).from(first_score_);
+  }
+
+  [[nodiscard]] float objectness(Place place) const override {
+    return objectness_.channels_of(place)[objectness_channel_];
+  }
+
+  [[nodiscard]] Box box(Place place, std::int32_t /*class_id*/) const override {
+    const Row values = boxes_.channels_of(place);
+    if (!is_decoded()) return box_in_cell(values, cell_of(place.box, model_));
+    return {in_pixels(values[0], 0), in_pixels(values[1], 1), in_pixels(values[2], 0),
+            in_pixels(values[3], 1), model_.rotated ? values[boxes_.channels() - 1] : 0};
+  }
+
+  [[nodiscard]] std::vector<float> keypoints(Place place) const override {
+    std::vector<float> values(static_cast<std::size_t>(contents.keypoints) *
+                              contents.keypoint_values);
+    if (values.empty()) return values;
+    const Row stored = keypoints_.channels_of(place).from(first_keypoint_);
+    const bool decoded = model_.keypoint_coding == KeypointCoding::decoded;
+    const bool doubled = model_.keypoint_coding == KeypointCoding::doubled_offsets;
+    const Cell cell = decoded ? Cell{} : cell_of(place.box, model_);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::size_t axis = i % contents.keypoint_values;
+      const float value = stored[static_cast<std::int64_t>(i)];
+      if (axis == 2) {
+        values[i] = doubled ? sigmoid(value) : value;
+      } else if (decoded) {
+        values[i] = in_pixels(value, axis);
+      } else {
+        values[i] = ((doubled ? 2 * value : value) + cell.position[axis]) * cell.stride;
+      }
+    }
+    return values;
+  }
+
+ private:
+  void count_channels() {
+    std::int32_t scores = scores_.channels();
+    if (is_whole_) {
+      contents.has_objectness = model_.has_objectness;
+      contents.keypoints = model_.keypoints;
+      objectness_channel_ = model_.box_coding == BoxCoding::distances ? 4 * model_.bins : 4;
+      first_score_ = objectness_channel_ + (model_.has_objectness ? 1 : 0);
+      scores -= first_score_ + model_.keypoints * model_.keypoint_values + model_.extra_channels +
+                (model_.rotated ? 1 : 0);
+      first_keypoint_ = first_score_ + scores;
+    } else {
+      contents.has_objectness = objectness_.exists();
+      if (keypoints_.exists()) contents.keypoints = keypoints_.channels() / model_.keypoint_values;
+    }
+    contents.classes = contents.score_coding == ScoreCoding::softmax ? scores - 1 : scores;
+  }
+
+  [[nodiscard]] bool is_decoded() const {
+    return model_.box_coding == BoxCoding::center || model_.box_coding == BoxCoding::corner;
+  }
+
+  [[nodiscard]] float in_pixels(float decoded, std::size_t axis) const {
+    return model_.normalized ? decoded * static_cast<float>(model_.input_size[axis]) : decoded;
+  }
+
+  [[nodiscard]] Box box_in_cell(const Row& values, const Cell& cell) const {
+    const float stride = cell.stride;
+    const auto distance = [&](std::int64_t side) {
+      return model_.bins > 1 ? expected_bin(values.from(side * model_.bins), model_.bins)
+                             : values[side];
+    };
+    const auto doubled = [&](int i) {
+      return 2 * (contents.score_coding == ScoreCoding::logits ? sigmoid(values[i]) : values[i]);
+    };
+    Box box{};
+    for (int axis = 0; axis < 2; ++axis) {
+      const float point = (cell.position[axis] + model_.cell_offset) * stride + model_.pixel_offset;
+      if (model_.box_coding == BoxCoding::offsets) {
+        box[axis] = values[axis] * stride + point;
+        box[axis + 2] = std::exp(values[axis + 2]) * stride;
+      } else if (model_.box_coding == BoxCoding::distances) {
+        box[axis] = point - distance(axis) * stride;
+        box[axis + 2] = point + distance(axis + 2) * stride;
+      } else {
+        box[axis] = (doubled(axis) - 0.5F) * stride + point;
+        box[axis + 2] =
+            (doubled(axis + 2) * doubled(axis + 2)) * model_.anchors.at(cell.anchor)[axis];
+      }
+    }
+    return box;
+  }
+
+  const Model& model_;
+  bool is_whole_;
+  Part boxes_;
+  Part scores_;
+  Part objectness_;
+  Part keypoints_;
+  std::int32_t objectness_channel_ = 0;
+  std::int32_t first_score_ = 0;
+  std::int32_t first_keypoint_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> head_source(const HostHead& head, const NmsOptions& options) {
+  return std::make_unique<HeadSource>(head, options);
+}
+
+}  // namespace cldet::reference

@@ -1,0 +1,110 @@
+// Where scores, boxes and keypoints come from: tensors of their own, or a detector's raw head.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+#include "cldet/nms.hpp"
+#include "runtime/half.hpp"
+
+namespace cldet::reference {
+
+/// A box's four values, and its angle if it is rotated.
+using Box = std::array<float, 5>;
+
+inline float sigmoid(float logit) {
+  return 1 / (1 + std::exp(-logit));
+}
+
+inline bool is_quantized(Type type) {
+  return type == Type::i8 || type == Type::u8;
+}
+
+/// Evenly spaced elements of an f16, f32, i8 or u8 view, read as the numbers that they stand for.
+class Row {
+ public:
+  /// `first` and `step` count elements, from the view's offset.
+  Row(const HostTensor& view, std::int64_t first, std::int64_t step, Quantization quantization = {})
+      : data_(view.data),
+        type_(view.type),
+        first_(view.offset + first),
+        step_(step),
+        quantization_(quantization) {}
+
+  float operator[](std::int64_t i) const {
+    if (type_ == Type::f32) return load<float>(i);
+    if (type_ == Type::f16) return runtime::from_half(load<std::uint16_t>(i));
+    const std::int64_t stored = type_ == Type::i8 ? load<std::int8_t>(i) : load<std::uint8_t>(i);
+    return static_cast<float>(stored - quantization_.zero_point) * quantization_.scale;
+  }
+
+  /// The rest of the row, from element `i` on.
+  [[nodiscard]] Row from(std::int64_t i) const {
+    Row rest = *this;
+    rest.first_ += i * step_;
+    return rest;
+  }
+
+ private:
+  template <class Value>
+  [[nodiscard]] Value load(std::int64_t i) const {
+    Value value;
+    std::memcpy(&value, static_cast<const char*>(data_) + (first_ + i * step_) * sizeof value,
+                sizeof value);
+    return value;
+  }
+
+  const void* data_;
+  Type type_;
+  std::int64_t first_;
+  std::int64_t step_;
+  Quantization quantization_;
+};
+
+/// A box of the inputs. Its image is a tile if there are tiles.
+struct Place {
+  std::int32_t image = 0;
+  std::int32_t box = 0;
+};
+
+/// What a source holds.
+struct Contents {
+  std::int32_t images = 0;
+  std::int32_t classes = 1;  ///< Scores of a box, without a softmax's last.
+  std::int32_t boxes = 0;
+  std::int32_t keypoints = 0;
+  std::int32_t keypoint_values = 2;
+
+  Type score_type = Type::f32;
+  ScoreCoding score_coding = ScoreCoding::probabilities;
+  bool has_objectness = false;
+  bool scores_by_objectness_alone = false;
+
+  BoxFormat box_format = BoxFormat::corner;  ///< Of `Source::box`.
+  bool boxes_are_stored = false;             ///< `Source::box` gives stored floats as they are.
+};
+
+/// Reads valid inputs, which must outlive it.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// One for each class. Like the objectness, they are still logits if they are stored so.
+  [[nodiscard]] virtual Row scores(Place place) const = 0;
+  [[nodiscard]] virtual float objectness(Place place) const = 0;
+
+  /// Decoded, in the frame of its own image.
+  [[nodiscard]] virtual Box box(Place place, std::int32_t class_id) const = 0;
+  [[nodiscard]] virtual std::vector<float> keypoints(Place place) const = 0;
+
+  Contents contents;
+};
+
+std::unique_ptr<Source> tensor_source(const HostNmsInputs& inputs, const NmsOptions& options);
+std::unique_ptr<Source> head_source(const HostHead& head, const NmsOptions& options);
+
+}  // namespace cldet::reference

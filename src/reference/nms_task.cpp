@@ -1,0 +1,43 @@
+#include "reference/nms_task.hpp"
+
+#include <algorithm>
+
+namespace cldet::reference {
+
+Task::Task(const HostNmsInputs& valid_inputs, const NmsOptions& given)
+    : inputs(valid_inputs),
+      rules(engine::rules_of(given.rules)),
+      source(inputs.head ? head_source(*inputs.head, given) : tensor_source(inputs, given)),
+      contents(source->contents),
+      options(given) {
+  const bool gives_corners = (inputs.head || inputs.anchors) && !is_rotated();
+  options.output_format =
+      given.output_format.value_or(gives_corners ? BoxFormat::corner : contents.box_format);
+  options.angles = given.angles.value_or(
+      given.class_mode == ClassMode::offset ? rules.angles : AngleUnit::radians);
+
+  if (rules.static_class_slots && given.max_per_class == 0) options.max_per_class = no_limit;
+  if (inputs.head && inputs.head->model.limits_pairs_to_boxes) {
+    const std::int64_t tiles = inputs.tiles ? contents.images : 1;
+    options.max_candidates = std::min(given.max_candidates, tiles * contents.boxes);
+  }
+
+  const bool nothing_to_offset =
+      is_rotated() && given.class_mode == ClassMode::offset && rules.class_offset == 0;
+  if ((contents.classes == 1 && !inputs.classes) || nothing_to_offset)
+    options.class_mode = ClassMode::compare;
+  if (is_rotated() && rules.rotated_by_fast_probiou && given.method == NmsMethod::greedy &&
+      given.overlap == OverlapMeasure::iou) {
+    options.method = NmsMethod::fast;
+    options.overlap = OverlapMeasure::probiou;
+  }
+
+  const bool only_compares_scores =
+      (options.method == NmsMethod::greedy || options.method == NmsMethod::fast ||
+       options.method == NmsMethod::none) &&
+      options.merge != BoxMerge::weighted && options.merged_score == MergedScore::owner;
+  ranks_logits = contents.score_coding == ScoreCoding::logits && !contents.has_objectness &&
+                 !inputs.class_thresholds && only_compares_scores;
+}
+
+}  // namespace cldet::reference
