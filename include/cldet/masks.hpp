@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 
 #include "cldet/device.hpp"
 #include "cldet/enqueue.hpp"
+#include "cldet/nms_options.hpp"
 #include "cldet/tensor.hpp"
 
 namespace cldet {
@@ -17,20 +20,26 @@ struct Gemm;
 /// The inputs for B images with P prototypes of H x W pixels, N boxes and K detection slots.
 template <class Memory>
 struct MaskViews {
-  /// [B,P,H,W], f16 or f32. Read in place if f32 with each prototype dense, else copied first.
+  /// [B,P,H,W]: f16, f32, i8 or u8. Read in place if f32 with each prototype dense, else copied
+  /// first. For a [B,H,W,P] tensor, pass `tensor.transpose(1, 3).transpose(2, 3)`.
   View<Memory> prototypes;
 
-  /// [B,N,P], f16 or f32: for every box, before NMS.
+  /// [B,N,P], f16, f32, i8 or u8: for every box, before NMS.
   View<Memory> coefficients;
 
   /// [B,K] i32 or i64, as in `NmsOutputs`. A slot whose index is outside [0, N) gets an empty mask.
   View<Memory> indices;
 
-  /// [B,K,4], f16 or f32: x1, y1, x2, y2 of each slot.
+  /// [B,K,4], f16 or f32: x1, y1, x2, y2 of each slot in the network's frame, as in
+  /// `NmsOutputs::network_boxes`.
   View<Memory> boxes;
 
   /// [B] i32 or i64: the slots from here on get empty masks.
   std::optional<View<Memory>> count{};
+
+  /// [B,6] f32, as in `NmsInputs`: a mask's pixels are then those of its photo, from the top left
+  /// corner on, and any beyond the photo are 0. Needs `MaskOptions::size`.
+  std::optional<View<Memory>> letterbox{};
 };
 
 using MaskInputs = MaskViews<cl_mem>;
@@ -40,11 +49,27 @@ struct MaskOptions {
   /// In [0, 1]. A pixel is set if the sigmoid of its weighted sum of prototypes is above this.
   double threshold = 0.5;
 
-  /// Prototype pixels to a unit of the boxes. Column x is inside if x1 * scale_x <= x <
-  /// x2 * scale_x, and rows likewise. YOLO's prototypes are a quarter of its input's size.
+  /// Prototype pixels to a unit of the boxes. YOLO's prototypes are a quarter of its input's size.
+  /// Column x is inside a box if x1 <= x < x2, in the mask's pixels, and rows likewise.
   double scale_x = 0.25;
   double scale_y = 0.25;
+
+  /// Width and height of a mask, each from 1 to 65,535: that of the network's input or, with a
+  /// letterbox, of the largest photo. The sums are resized bilinearly, and then thresholded and
+  /// cropped. Absent: the prototypes' size.
+  std::optional<std::array<std::int32_t, 2>> size{};
+
+  /// A byte holds eight pixels of a row, the first in its highest bit, as from `numpy.packbits`.
+  bool packed = false;
+
+  Quantization prototype_quantization{};
+  Quantization coefficient_quantization{};
 };
+
+/// [B,K,height,width], or [B,K,height,ceil(width / 8)] if packed. Throws if the arguments do not go
+/// together. Needs no device and reads no data.
+CLDET_API Dims masks_shape(const MaskInputs& inputs, const MaskOptions& options = {});
+CLDET_API Dims masks_shape(const HostMaskInputs& inputs, const MaskOptions& options = {});
 
 /// Instance masks from prototypes, through CLBlast. Link `cldet::masks`.
 /// One thread at a time may use a plan, and its runs must not overlap on the device.
@@ -61,7 +86,8 @@ class CLDET_API MaskPlan {
   [[nodiscard]] std::size_t scratch_bytes() const;
 
   /// Checks the arguments, then enqueues the run. Never allocates device memory, blocks or reads
-  /// back. `masks` is [B,K,H,W] u8, and each element becomes 0 or 1.
+  /// back. `masks` is u8 of `masks_shape`; with a letterbox its last two axes may be shorter, to
+  /// fit a smaller photo. Every element is written, and is 0 or 1 unless packed.
   void enqueue(cl_command_queue queue, const MaskInputs& inputs, const Tensor& masks,
                const EnqueueOptions& options = {});
 

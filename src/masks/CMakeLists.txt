@@ -1,5 +1,5 @@
 # The core holds everything but the calls to CLBlast, so that it builds without it.
-target_sources(cldet PRIVATE checks.cpp pipeline.cpp plan.cpp)
+target_sources(cldet PRIVATE crop.cpp pipeline.cpp plan.cpp shape.cpp)
 
 find_package(CLBlast CONFIG QUIET)
 option(CLDET_WITH_MASKS "Build cldet::masks, which needs CLBlast" ${CLBlast_FOUND})

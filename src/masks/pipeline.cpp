@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <functional>
 #include <limits>
 
-#include "masks/checks.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/views.hpp"
 #include "strided/broadcast.hpp"
@@ -32,17 +30,27 @@ GatherNdInputs gather_inputs(const MaskInputs& inputs) {
   return {inputs.coefficients, inputs.indices.expand(2)};
 }
 
-GatherNdOptions gather_options() {
+GatherNdOptions gather_options(const Tensor& coefficients, Quantization quantization) {
   GatherNdOptions options;
   options.batch_dims = 1;
   options.output_type = Type::f32;
+  if (size_of(coefficients.type) == 1) {
+    options.post_ops = {{PostFunction::subtract, {static_cast<double>(quantization.zero_point)}},
+                        {PostFunction::multiply, {quantization.scale}}};
+  }
   return options;
 }
 
-runtime::Kernel build(const Device& device, const char* name, const MaskInputs& inputs) {
-  runtime::Defines defines;
-  defines.set("PROTOTYPE_TYPE", inputs.prototypes.type).set("BOX_TYPE", inputs.boxes.type);
-  return strided::build_kernel(device, "masks/masks.cl", name, defines);
+/// [B,K,H,W]: each slot's weighted sum of the prototypes.
+Dims sums_shape(const MaskInputs& inputs) {
+  Dims shape = inputs.prototypes.shape;
+  shape[1] = inputs.indices.shape[1];
+  return shape;
+}
+
+const MaskInputs& checked(const MaskInputs& inputs, const MaskOptions& options) {
+  masks_shape(inputs, options);
+  return inputs;
 }
 
 Tensor dense_at(cl_mem scratch, std::int64_t start, const Dims& shape) {
@@ -71,27 +79,30 @@ void fence(cl_command_queue queue) {
 Pipeline::Pipeline(const Device& device, const MaskInputs& largest, const MaskOptions& options,
                    Scratch scratch, Gemm gemm)
     : device_(device),
-      largest_(largest),
+      largest_(checked(largest, options)),
       options_(options),
       gemm_(gemm),
-      largest_masks_(check_arguments(largest, options)),
+      largest_sums_(sums_shape(largest)),
       regions_(lay_out(prepare_gemm())),
       scratch_(device, regions_.bytes, scratch),
-      gather_(device, gather_inputs(largest), gather_options()),
-      widen_(build(device, "widen", largest)),
-      crop_(build(device, "crop", largest)) {}
+      gather_(device, gather_inputs(largest),
+              gather_options(largest.coefficients, options.coefficient_quantization)),
+      widen_(
+          strided::build_kernel(device, "masks/widen.cl", "widen",
+                                runtime::Defines().set("PROTOTYPE_TYPE", largest.prototypes.type))),
+      crop_(device, largest.boxes.type, options) {}
 
 /// Makes the product compile, and returns the bytes of its workspace.
 std::size_t Pipeline::prepare_gemm() const {
-  if (runtime::element_count(largest_masks_) == 0) return 0;
+  if (runtime::element_count(largest_sums_) == 0) return 0;
   const cl::CommandQueue queue = runtime::make_queue(device_);
   const std::array<float, 2> zeros{};
   const cl::Buffer buffer = runtime::allocate(device_, "a trial product", sizeof zeros, &zeros);
   const Tensor one = dense_at(buffer(), 0, {1, 1});
   gemm_.enqueue(queue(), {one, one, dense_at(buffer(), 1, {1, 1})}, nullptr, nullptr);
   check(clFinish(queue()), "finish a trial product");
-  return gemm_.workspace_bytes(queue(), largest_masks_[1], largest_.prototypes.shape[1],
-                               largest_masks_[2] * largest_masks_[3]);
+  return gemm_.workspace_bytes(queue(), largest_sums_[1], largest_.prototypes.shape[1],
+                               largest_sums_[2] * largest_sums_[3]);
 }
 
 Pipeline::Regions Pipeline::lay_out(std::size_t workspace_bytes) const {
@@ -101,9 +112,9 @@ Pipeline::Regions Pipeline::lay_out(std::size_t workspace_bytes) const {
     return layout.add(runtime::element_count(shape), 4) * (runtime::ScratchLayout::unit / 4);
   };
   const Dims& prototypes = largest_.prototypes.shape;
-  const Regions regions{add({prototypes[0], largest_masks_[1], prototypes[1]}),
+  const Regions regions{add({prototypes[0], largest_sums_[1], prototypes[1]}),
                         add(gemm_can_read(largest_.prototypes) ? Dims{0} : prototypes),
-                        add(largest_masks_), layout.bytes()};
+                        add(largest_sums_), layout.bytes()};
   require(regions.bytes / 4 <= gemm_extent, "masks: expected scratch of at most ", gemm_extent * 4,
           " bytes, got ", regions.bytes, "; use a smaller batch");
   return regions;
@@ -114,7 +125,10 @@ std::size_t Pipeline::scratch_bytes() const {
 }
 
 void Pipeline::check_run(const MaskInputs& inputs, const Tensor& masks) const {
-  const Dims shape = check_arguments(inputs, options_);
+  Dims shape = masks_shape(inputs, options_);
+  if (inputs.letterbox && masks.shape.size() == 4) {
+    for (const std::size_t axis : {2, 3}) shape[axis] = std::min(shape[axis], masks.shape[axis]);
+  }
   const auto check_within = [](const char* name, const Dims& given, const Dims& largest) {
     require(std::equal(given.begin(), given.end(), largest.begin(), std::less_equal()), name,
             ": expected a shape within the plan's ", largest, ", got ", given);
@@ -134,6 +148,7 @@ void Pipeline::check_run(const MaskInputs& inputs, const Tensor& masks) const {
   check_input("indices", inputs.indices, largest_.indices.type);
   check_input("boxes", inputs.boxes, largest_.boxes.type);
   if (inputs.count) check_input("count", *inputs.count, inputs.count->type);
+  if (inputs.letterbox) check_input("letterbox", *inputs.letterbox, Type::f32);
   require(gemm_can_read(inputs.prototypes) || !gemm_can_read(largest_.prototypes),
           "prototypes: expected each to be dense as planned, got strides ",
           inputs.prototypes.strides);
@@ -144,34 +159,10 @@ void Pipeline::widen(runtime::Launcher& launcher, const Tensor& prototypes,
   const runtime::Tuning& tuning = runtime::tuning_of(device_);
   const strided::Walk walk =
       strided::WalkBuilder(copy).add(prototypes).build(tuning, strided::LANES);
+  const Quantization quantization =
+      size_of(prototypes.type) == 1 ? options_.prototype_quantization : Quantization();
   launcher.launch(widen_, strided::groups_for(walk, widen_, tuning), walk, copy.data,
-                  prototypes.data);
-}
-
-void Pipeline::crop(runtime::Launcher& launcher, const MaskInputs& inputs, const Tensor& logits,
-                    const Tensor& masks) const {
-  // A view without memory, whose offsets are the coordinates on one axis.
-  const auto coordinate = [&](const Dims& strides) {
-    return Tensor(nullptr, Type::i32, masks.shape, strides);
-  };
-  const Tensor count = inputs.count.value_or(Tensor(nullptr, Type::i32, {1}, {0}));
-  const runtime::Tuning& tuning = runtime::tuning_of(device_);
-  const strided::Walk walk = strided::WalkBuilder(logits)
-                                 .add(masks)
-                                 .add(coordinate({0, 0, 0, 1}))
-                                 .add_per_row(coordinate({0, 0, 1, 0}))
-                                 .add_per_row(coordinate({0, 1, 0, 0}))
-                                 .add_per_row(inputs.boxes.select(2, 0).expand(2).expand(3))
-                                 .add_per_row(inputs.indices.expand(2).expand(3))
-                                 .add_per_row(count.expand(1).expand(2).expand(3))
-                                 .build(tuning, strided::LANES);
-  const double threshold = std::log(options_.threshold / (1 - options_.threshold));
-  launcher.launch(crop_, strided::groups_for(walk, crop_, tuning), walk, logits.data, masks.data,
-                  inputs.boxes.data, static_cast<cl_uint>(inputs.boxes.strides[2]),
-                  inputs.indices.data, static_cast<cl_int>(inputs.indices.type),
-                  cl_long{inputs.coefficients.shape[1]}, count.data,
-                  static_cast<cl_int>(count.type), static_cast<float>(options_.scale_x),
-                  static_cast<float>(options_.scale_y), static_cast<float>(threshold));
+                  prototypes.data, static_cast<float>(quantization.zero_point), quantization.scale);
 }
 
 void Pipeline::enqueue(cl_command_queue queue, const MaskInputs& inputs, const Tensor& masks,
@@ -193,18 +184,18 @@ void Pipeline::enqueue(cl_command_queue queue, const MaskInputs& inputs, const T
     prototypes = dense_at(scratch, regions_.prototypes, prototypes.shape);
     widen(launcher, inputs.prototypes, prototypes);
   }
-  const Tensor logits = dense_at(scratch, regions_.logits, masks.shape);
+  const Tensor sums = dense_at(scratch, regions_.sums, sums_shape(inputs));
   for (std::int64_t image = 0; image < images; ++image) {
     fence(queue);
     cl::Event event;
     gemm_.enqueue(
         queue,
-        {coefficients.select(0, image), matrix_of(prototypes, image), matrix_of(logits, image)},
+        {coefficients.select(0, image), matrix_of(prototypes, image), matrix_of(sums, image)},
         scratch, options.profile != nullptr ? &event() : nullptr);
     launcher.record("gemm", event());
   }
   fence(queue);
-  crop(launcher, inputs, logits, masks);
+  crop_.launch(launcher, inputs, sums, masks);
   launcher.finish();
 }
 

@@ -4,6 +4,7 @@
 
 #include "cldet/gather_nd.hpp"
 #include "cldet/masks.hpp"
+#include "masks/crop.hpp"
 #include "masks/gemm.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/launcher.hpp"
@@ -24,26 +25,24 @@ class Pipeline {
  private:
   /// Starts in FP32 elements. The product's workspace comes before them.
   struct Regions {
-    std::int64_t coefficients, prototypes, logits, bytes;
+    std::int64_t coefficients, prototypes, sums, bytes;
   };
 
   [[nodiscard]] Regions lay_out(std::size_t workspace_bytes) const;
   [[nodiscard]] std::size_t prepare_gemm() const;
   void check_run(const MaskInputs& inputs, const Tensor& masks) const;
   void widen(runtime::Launcher& launcher, const Tensor& prototypes, const Tensor& copy) const;
-  void crop(runtime::Launcher& launcher, const MaskInputs& inputs, const Tensor& logits,
-            const Tensor& masks) const;
 
   Device device_;
   MaskInputs largest_;
   MaskOptions options_;
   Gemm gemm_;
-  Dims largest_masks_;
+  Dims largest_sums_;
   Regions regions_;
   runtime::ScratchBuffer scratch_;
   GatherNdPlan gather_;
   runtime::Kernel widen_;
-  runtime::Kernel crop_;
+  Crop crop_;
 };
 
 }  // namespace cldet::masking

@@ -65,16 +65,16 @@ class Tour {
   }
 
 #ifdef CLDET_WITH_MASKS
-  void masks() {
+  void masks(const MaskOptions& options) {
     support::MaskScene scene({1, 4, 6, 10}, 7, 3);
     scene.prototypes = scene.prototypes.as(Type::f16);
-    const Array expected(reference::masks(scene.inputs()).view());
+    const Array expected(reference::masks(scene.inputs(), options).view());
     const MaskInputs inputs = upload(queue_, scene.inputs());
     const Tensor output = queue_.allocate(Type::u8, expected.shape());
     // Before planning, which releases buffers.
     EnqueueOptions run = run_;
     run.scratch = queue_.allocate(1 << 16);
-    MaskPlan(device_, inputs, {}, Scratch::caller).enqueue(queue_.get(), inputs, output, run);
+    MaskPlan(device_, inputs, options, Scratch::caller).enqueue(queue_.get(), inputs, output, run);
     finish(first_difference(queue_.download(output), expected));
   }
 #endif
@@ -191,7 +191,10 @@ void visit_all() {
     visit_streaming(tour);
   }
 #ifdef CLDET_WITH_MASKS
-  Tour(gpu).masks();
+  Tour tour(gpu);
+  tour.masks({});
+  tour.masks({0.5, 0.25, 0.25, {{40, 12}}});
+  tour.masks({0.5, 0.25, 0.25, {{20, 3}}, true});
   clblast::ClearCache();  // At exit it would release its programs after Oclgrind has gone.
 #endif
 }

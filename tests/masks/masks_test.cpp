@@ -7,37 +7,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "harness/guarded.hpp"
 #include "harness/test.hpp"
-#include "support/compare.hpp"
+#include "masks/run.hpp"
 #include "support/mask_scene.hpp"
 
 namespace cldet::test {
-namespace {
 
 using support::Array;
 using support::MaskScene;
-
-/// Runs with dirty scratch and output, planned for `largest` if given.
-Array check_masks(const HostMaskInputs& host, const MaskOptions& options = {},
-                  const HostMaskInputs* largest = nullptr, std::int64_t offset = 16) {
-  support::Queue queue(device());
-  const MaskInputs inputs = upload(queue, host);
-  MaskPlan plan(device(), largest != nullptr ? upload(queue, *largest) : inputs, options,
-                Scratch::caller);
-  const Array expected(reference::masks(host, options).view());
-  Guarded guarded(queue, 0xFF);
-  const Tensor masks = guarded.output(Type::u8, expected.shape(), offset);
-  EnqueueOptions run;
-  run.scratch = guarded.scratch(plan.scratch_bytes());
-  plan.enqueue(queue.get(), inputs, masks, run);
-  Array got = queue.download(masks);
-  CHECK(support::first_difference(got, expected) == no_difference);
-  CHECK(guarded.intact());
-  return got;
-}
-
-}  // namespace
 
 TEST_CASE("a mask is its box's weighted prototypes, cropped and thresholded", "[masks]") {
   const Array prototypes(Type::f32, {1, 2, 2, 3}, {1, 1, 1, 1, 1, 1, 0, 1, 2, 3, 0, -1});
@@ -58,7 +35,7 @@ TEST_CASE("masks match the reference at any size up to the plan's", "[masks]") {
   check_masks(largest);
   for (const Dims& shape : {Dims{2, 5, 7, 13}, {1, 1, 9, 1}, {3, 32, 1, 8}, {0, 4, 4, 4}}) {
     for (const std::int64_t slots : {0, 1, 17}) {
-      check_masks(MaskScene(shape, 30, slots).inputs(), {0.3}, &largest, 3);
+      check_masks(MaskScene(shape, 30, slots).inputs(), {0.3}, {&largest, 3});
     }
   }
 }
@@ -75,7 +52,7 @@ TEST_CASE("CLBlast's kernels for large products work within the scratch", "[mask
   const MaskScene large({2, 32, 16, 16}, 50, 128);
   const HostMaskInputs largest = large.inputs();
   check_masks(largest);
-  check_masks(MaskScene({2, 31, 15, 15}, 50, 127).inputs(), {}, &largest);
+  check_masks(MaskScene({2, 31, 15, 15}, 50, 127).inputs(), {}, {&largest});
   clblast::OverrideParameters(id, "GemmRoutine", single, usual);
 }
 
@@ -101,6 +78,36 @@ TEST_CASE("FP16 and channel-last inputs give the same masks", "[masks]") {
   const Array indices = scene.indices.as(Type::i64);
   CHECK(check_masks({pixel_major.view().transpose(1, 3), head.view().transpose(1, 2),
                      indices.view(), scene.boxes.view()}) == check_masks(scene.inputs()));
+}
+
+TEST_CASE("8-bit inputs give the masks of the values that they stand for", "[masks]") {
+  const MaskScene scene({2, 6, 10, 24}, 30, 5);
+  const auto quantized = [](const HostTensor& view, Type type, Quantization quantization) {
+    Array stored(view);
+    for (std::int64_t i = 0; i < stored.size(); ++i) {
+      stored.set(i, stored.get(i) / quantization.scale + quantization.zero_point);
+    }
+    return stored.as(type);
+  };
+  MaskOptions options;
+  options.threshold = 0.7;
+  options.prototype_quantization = {0.125F, -100};
+  options.coefficient_quantization = {0.0625F, 200};
+  const Array channels_last = quantized(scene.prototypes.view().transpose(2, 3).transpose(1, 3),
+                                        Type::i8, options.prototype_quantization);
+  const Array coefficients =
+      quantized(scene.coefficients.view(), Type::u8, options.coefficient_quantization);
+  HostMaskInputs inputs = scene.inputs();
+  inputs.prototypes = channels_last.view().transpose(1, 3).transpose(2, 3);
+  inputs.coefficients = coefficients.view();
+  const Array expected = check_masks(scene.inputs(), {0.7});
+  CHECK(check_masks(inputs, options) == expected);
+
+  // A quantization has no effect on floats.
+  const Array halves = scene.prototypes.as(Type::f16);
+  inputs = scene.inputs();
+  inputs.prototypes = halves.view();
+  CHECK(check_masks(inputs, options) == expected);
 }
 
 TEST_CASE("masks wait for events on an out-of-order queue", "[masks]") {
@@ -140,6 +147,20 @@ TEST_CASE("bad arguments of masks are refused", "[masks]") {
   };
   CHECK_THAT(refusal(good, {1.5}), mentions("threshold"));
   CHECK_THAT(refusal(good, {0.5, 0}), mentions("scale"));
+  CHECK_THAT(refusal(good, {0.5, 1, 1, {{0, 8}}}),
+             mentions("size: expected sides from 1 to 65535"));
+  CHECK_THAT(refusal(good, {0.5, 1, 1, {{65535, 65535}}}), mentions("masks: expected at most"));
+  CHECK_THAT(refusal(good, {0.5, 1, 1, {}, false, {0, 0}}), mentions("prototype_quantization"));
+  MaskInputs changed = good;
+  changed.letterbox = queue.allocate(Type::f32, {2, 6});
+  CHECK_THAT(refusal(changed), mentions("size: expected the photo's"));
+  changed.letterbox = changed.letterbox->slice(0, 0, 1);
+  CHECK_THAT(refusal(changed), mentions("letterbox: expected shape [2,6]"));
+  changed = good;
+  changed.prototypes = good.prototypes.transpose(1, 3);
+  CHECK_THAT(refusal(changed), mentions("channels last"));
+  changed.prototypes = good.prototypes.slice(2, 0, 0);
+  CHECK_THAT(refusal(changed, {0.5, 1, 1, {{8, 8}}}), mentions("to resize"));
   MaskInputs fewer = good;
   fewer.coefficients = good.coefficients.slice(2, 0, 3);
   CHECK_THAT(refusal(fewer), mentions("coefficients: expected shape [2,10,4]"));

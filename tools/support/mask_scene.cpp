@@ -32,6 +32,7 @@ MaskInputs upload(Queue& queue, const HostMaskInputs& host) {
   MaskInputs inputs{queue.upload(host.prototypes), queue.upload(host.coefficients),
                     queue.upload(host.indices), queue.upload(host.boxes)};
   if (host.count) inputs.count = queue.upload(*host.count);
+  if (host.letterbox) inputs.letterbox = queue.upload(*host.letterbox);
   return inputs;
 }
 

@@ -7,20 +7,26 @@
 namespace cldet::cli {
 namespace {
 
-std::string check_masks(const Device& device) {
+std::string check_masks(const Device& device, const MaskOptions& options) {
   const support::MaskScene scene({3, 32, 40, 48}, 200, 21);
-  const support::Array expected(reference::masks(scene.inputs()).view());
+  const support::Array expected(reference::masks(scene.inputs(), options).view());
   support::Queue queue(device);
   const MaskInputs inputs = upload(queue, scene.inputs());
   const Tensor masks = queue.allocate(Type::u8, expected.shape());
-  MaskPlan(device, inputs).enqueue(queue.get(), inputs, masks);
+  MaskPlan(device, inputs, options).enqueue(queue.get(), inputs, masks);
   return support::first_difference(queue.download(masks), expected);
 }
 
 }  // namespace
 
 void add_masks_checks(std::vector<Check>& checks) {
-  checks.push_back({"instance masks through CLBlast", check_masks});
+  checks.push_back({"instance masks through CLBlast",
+                    [](const Device& device) { return check_masks(device, {}); }});
+  checks.push_back({"instance masks at the input's size", [](const Device& device) {
+                      MaskOptions options;
+                      options.size = {192, 160};
+                      return check_masks(device, options);
+                    }});
 }
 
 }  // namespace cldet::cli

@@ -1,35 +1,81 @@
 #include "cldet/masks.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
+#include "cli/nms_flags.hpp"
+#include "support/mask_scene.hpp"
 
 namespace cldet::cli {
 namespace {
 
 struct Arguments {
   Job job;
-  InputFile prototypes, coefficients, indices, boxes, count;
+  InputFile prototypes, coefficients, indices, boxes, count, letterbox;
+  std::optional<Quantization> prototype_quantization, coefficient_quantization;
+  bool channels_last = false;
   MaskOptions options;
 };
 
+Array read_values(Job& job, const InputFile& file, bool is_quantized) {
+  if (!is_quantized) return job.read_floats(file);
+  Array array = job.read(file);
+  if (size_of(array.type()) != 1) {
+    throw Error(file.flag + ": expected i8 or u8 to go with a quantization, got " +
+                to_string(array.type()));
+  }
+  return array;
+}
+
+/// A missing batch axis is one image.
+HostTensor batched(const Array& array, std::size_t rank) {
+  return array.shape().size() + 1 == rank ? array.view().expand(0) : array.view();
+}
+
+std::array<std::int32_t, 2> largest_photo(const Array& letterbox) {
+  std::array<std::int32_t, 2> size = {1, 1};
+  for (std::int64_t i = 0; i < letterbox.size(); ++i) {
+    if (i % 6 < 4) continue;
+    const double side = std::fmin(std::fmax(std::ceil(letterbox.get(i)), 0), INT32_MAX);
+    size.at(i % 2) = std::max(size.at(i % 2), static_cast<std::int32_t>(side));
+  }
+  return size;
+}
+
 void run(Arguments& arguments) {
   Job& job = arguments.job;
-  // A missing batch axis is one image.
-  const auto upload = [&job](const Array& array, std::size_t rank) {
-    const Tensor tensor = job.queue().upload(array);
-    return tensor.shape.size() + 1 == rank ? tensor.expand(0) : tensor;
-  };
-  MaskInputs inputs{upload(job.read_floats(arguments.prototypes), 4),
-                    upload(job.read_floats(arguments.coefficients), 3),
-                    upload(job.read_int32(arguments.indices), 2),
-                    upload(job.read_floats(arguments.boxes), 3)};
-  if (arguments.count.given()) inputs.count = upload(job.read_int32(arguments.count), 1);
+  MaskOptions& options = arguments.options;
+  options.prototype_quantization = arguments.prototype_quantization.value_or(Quantization());
+  options.coefficient_quantization = arguments.coefficient_quantization.value_or(Quantization());
+  const Array prototypes =
+      read_values(job, arguments.prototypes, arguments.prototype_quantization.has_value());
+  const Array coefficients =
+      read_values(job, arguments.coefficients, arguments.coefficient_quantization.has_value());
+  const Array indices = job.read_int32(arguments.indices);
+  const Array boxes = job.read_floats(arguments.boxes);
+  HostMaskInputs host{batched(prototypes, 4), batched(coefficients, 3), batched(indices, 2),
+                      batched(boxes, 3)};
+  if (arguments.channels_last && host.prototypes.shape.size() == 4) {
+    host.prototypes = host.prototypes.transpose(1, 3).transpose(2, 3);
+  }
+  Array count;
+  if (arguments.count.given()) {
+    count = job.read_int32(arguments.count);
+    host.count = batched(count, 1);
+  }
+  Array letterbox;
+  if (arguments.letterbox.given()) {
+    letterbox = job.read(arguments.letterbox).as(Type::f32);
+    host.letterbox = batched(letterbox, 2);
+    if (!options.size) options.size = largest_photo(letterbox);
+  }
 
-  MaskPlan plan(job.device(), inputs, arguments.options);
-  Dims shape = inputs.prototypes.shape;
-  shape[1] = inputs.indices.shape[1];
+  const Dims shape = masks_shape(host, options);
+  const MaskInputs inputs = upload(job.queue(), host);
+  MaskPlan plan(job.device(), inputs, options);
   const Tensor masks = job.queue().allocate(Type::u8, shape);
   plan.enqueue(job.queue().get(), inputs, masks, job.timed());
   job.save("masks", job.queue().download(masks));
@@ -47,13 +93,26 @@ void add_masks(Flags& program) {
   flags.add("--prototypes", arguments->prototypes, "[B,P,H,W]").required();
   flags.add("--coefficients", arguments->coefficients, "[B,N,P], of every box").required();
   flags.add("--indices", arguments->indices, "[B,K], as NMS writes them").required();
-  flags.add("--boxes", arguments->boxes, "[B,K,4] corners, as NMS writes them").required();
+  flags.add("--boxes", arguments->boxes, "[B,K,4] corners in the network's frame").required();
   flags.add("--count", arguments->count, "[B]: later slots get empty masks");
   flags.add("--threshold", options.threshold, "A pixel is set above this (default: 0.5)");
-  flags.add("--scale-x", options.scale_x, "Mask columns to a unit of the boxes (default: 0.25)")
-      .sets({"scale"});
-  flags.add("--scale-y", options.scale_y, "Mask rows to a unit of the boxes (default: 0.25)")
-      .sets({"scale"});
+  flags.add("--scale-x", options.scale_x,
+            "Prototype columns to a unit of the boxes (default: 0.25)");
+  flags.add("--scale-y", options.scale_y, "Prototype rows to a unit of the boxes (default: 0.25)");
+  const auto take_size = [&options](const std::string& text) {
+    const std::vector<std::string> sides = split_list(text, 2);
+    options.size = {parse_int32(sides[0]), parse_int32(sides[1])};
+  };
+  flags.add("--size", "W,H", take_size,
+            "Of a mask (default: the prototypes', or the largest photo's)");
+  flags.add("--letterbox", arguments->letterbox,
+            "[B,6] scale x, y, pad x, y, width, height: make masks of the photo");
+  flags.add("--packed", options.packed, "Eight pixels to a byte, as from numpy.packbits");
+  flags.add("--channels-last", arguments->channels_last, "The prototypes are [B,H,W,P]");
+  declare_quantization(flags, "--prototype-quantization", arguments->prototype_quantization,
+                       "Of 8-bit prototypes");
+  declare_quantization(flags, "--coefficient-quantization", arguments->coefficient_quantization,
+                       "Of 8-bit coefficients");
   arguments->job.declare(flags);
 }
 

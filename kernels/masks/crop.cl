@@ -1,0 +1,173 @@
+// From the weighted sums to masks: resizes, thresholds and crops. A task draws patches of a mask,
+// and reads only the sums that its box covers.
+// Defines: BOX_TYPE, RESIZES, PACKS.
+#include "masks/crop.h"
+#include "strided/lanes.cl"
+
+#define PATCH_ROWS (RESIZES ? RESIZED_PATCH_ROWS : 1)
+#define COLUMN_NUMBERS (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+
+// One axis of a slot's mask.
+typedef struct {
+  float gain, pad;
+  float start, end;  // Of the box.
+  float limit;       // The pixels from here on are 0.
+  float sums_scale;
+  uint sums_side;
+} Axis;
+
+INLINE Axis axis_of(const CropParams* params, uint number, const Part* part,
+                    __global const void* boxes, __global const float* letterbox) {
+  const CropAxis given = params->axes[number];
+  const uint box = part->row_start[CROP_BOX] + number * params->box_stride;
+  Axis axis = {1,
+               0,
+               load_float(BOX_TYPE, boxes, box) * given.box_scale,
+               load_float(BOX_TYPE, boxes, box + 2 * params->box_stride) * given.box_scale,
+               given.side,
+               given.sums_scale,
+               given.sums_side};
+  if (RESIZES && letterbox != 0) {
+    const uint stride = params->letterbox_stride;
+    const uint first = part->row_start[CROP_LETTERBOX] + number * stride;
+    const float photo_side = letterbox[first + 4 * stride];
+    axis.gain = letterbox[first];
+    axis.pad = letterbox[first + 2 * stride];
+    axis.limit = axis.gain > 0 && photo_side > 0 ? fmin(axis.limit, photo_side) : 0;
+  }
+  return axis;
+}
+
+// These two take one pixel or a vector of them.
+#define IS_INSIDE(axis, pixel)                                                     \
+  ((pixel) < (axis).limit && (axis).start <= (pixel) * (axis).gain + (axis).pad && \
+   (pixel) * (axis).gain + (axis).pad < (axis).end)
+
+// Where a pixel's centre lies among the sums' centres, with the edges repeated.
+#define SAMPLE_AT(axis, pixel)                                                               \
+  fmin(fmax((((pixel) + 0.5f) * (axis).gain + (axis).pad) * (axis).sums_scale - 0.5f, 0.0f), \
+       (float)((axis).sums_side - 1))
+
+// False only if none of these pixels is inside.
+INLINE bool may_touch(const Axis* axis, uint first, uint count) {
+  return axis->start <= (float)(first + count - 1) * axis->gain + axis->pad &&
+         (float)first * axis->gain + axis->pad < axis->end;
+}
+
+// A bit for each column of a patch that is set: lowest first, or as packed bytes have them.
+INLINE uint bits_of(int16 set) {
+  const uint16 bits = as_uint16(set) & ((uint16)1 << (COLUMN_NUMBERS ^ (PACKS ? 7u : 0u)));
+  const uint8 eight = bits.lo | bits.hi;
+  const uint4 four = eight.lo | eight.hi;
+  return four.x | four.y | four.z | four.w;
+}
+
+// The four lowest bits, each in a byte of its own.
+INLINE uint spread(uint bits) {
+  return (bits & 15) * 0x204081u & 0x01010101u;
+}
+
+// Writes the first `count` pixels of a patch's row, in the widest stores that their address allows.
+INLINE void store_pixels(__global uchar* first, uint stride, uint count, uint bits) {
+  if (PACKS) {
+    first[0] = bits;
+    if (count > 8) first[stride] = bits >> 8;
+  } else if (stride == 1 && count == PATCH_COLUMNS && ((uintptr_t)first & 15) == 0) {
+    *(__global uint4*)first =
+        (uint4)(spread(bits), spread(bits >> 4), spread(bits >> 8), spread(bits >> 12));
+  } else {
+    for (uint i = 0; i < count;) {
+      __global uchar* next = first + (size_t)i * stride;
+      if (stride == 1 && i + 4 <= count && ((uintptr_t)next & 3) == 0) {
+        *(__global uint*)next = spread(bits >> i);
+        i += 4;
+      } else {
+        *next = bits >> i++ & 1;
+      }
+    }
+  }
+}
+
+// A row of the sums at a patch's columns, from column `first` on.
+INLINE float16 load_row(__global const float* sums, uint row, const Axis* x, uint first) {
+  sums += row * x->sums_side;
+  if (!RESIZES) {
+    const uint count = min(x->sums_side - first, (uint)PATCH_COLUMNS);
+    const Chunk left = {first, 1, min(count, (uint)LANES)};
+    const Chunk right = {first + LANES, 1, count - left.count};
+    __global const uchar* bytes = (__global const uchar*)sums;
+    return (float16)(as_float8(load_bits(4, bytes, left)),
+                     as_float8(load_bits(4, bytes, right.count > 0 ? right : left)));
+  }
+  float values[PATCH_COLUMNS];
+#pragma unroll
+  for (uint i = 0; i < PATCH_COLUMNS; ++i) {
+    const float at = SAMPLE_AT(*x, (float)first + (float)i);
+    const uint low = at;
+    const float weight = at - (float)low;
+    values[i] = sums[low] * (1 - weight) + sums[min(low + 1, x->sums_side - 1)] * weight;
+  }
+  return vload16(0, values);
+}
+
+// The two rows of the sums that the last row of a patch lay between.
+typedef struct {
+  float16 upper, lower;
+  uint upper_row, lower_row;
+} Rows;
+
+INLINE float16 sums_at(__global const float* sums, const Axis* x, const Axis* y, uint column,
+                       uint row, Rows* rows) {
+  if (!RESIZES) return load_row(sums, row, x, column);
+  const float at = SAMPLE_AT(*y, (float)row);
+  const uint upper_row = at;
+  const uint lower_row = min(upper_row + 1, y->sums_side - 1);
+  // One step if the patch has moved down by a row of the sums, and two if by more.
+#pragma unroll 1
+  while (rows->upper_row != upper_row || rows->lower_row != lower_row) {
+    rows->upper = rows->lower;
+    rows->upper_row = rows->lower_row;
+    rows->lower_row = rows->upper_row == upper_row ? lower_row : upper_row;
+    rows->lower = load_row(sums, rows->lower_row, x, column);
+  }
+  const float weight = at - (float)upper_row;
+  return rows->upper * (1 - weight) + rows->lower * weight;
+}
+
+// `count` and `letterbox` may be null.
+KERNEL void crop(Walk walk, CropParams params, __global const float* sums, __global uchar* masks,
+                 __global const void* boxes, __global const void* indices, long box_count,
+                 __global const void* count, __global const float* letterbox) {
+  FOR_EACH_TASK(task, walk) {
+    Part part = locate(&walk, task);
+    const Axis x = axis_of(&params, 0, &part, boxes, letterbox);
+    const Axis y = axis_of(&params, 1, &part, boxes, letterbox);
+    const long index = load_integer(params.index_type, indices, part.row_start[CROP_INDEX]);
+    const long slots =
+        count != 0 ? load_integer(params.count_type, count, part.row_start[CROP_COUNT]) : LONG_MAX;
+    const uint top = part.row_start[CROP_Y];
+    const uint height = min(params.axes[1].side - top, (uint)PATCH_ROWS);
+    const bool is_covered = index >= 0 && index < box_count && part.row_start[CROP_SLOT] < slots &&
+                            may_touch(&y, top, PATCH_ROWS);
+
+    for (; part.column < part.end; part.column += PATCH_COLUMNS) {
+      const Chunk columns = chunk_of(&part, CROP_X, PATCH_COLUMNS);
+      uint inside = 0;
+      if (is_covered && may_touch(&x, columns.at, PATCH_COLUMNS)) {
+        inside = bits_of(IS_INSIDE(x, convert_float16(columns.at + COLUMN_NUMBERS)));
+      }
+      const uint stride = params.axes[0].stride;
+      uint at = part.row_start[CROP_MASKS] + columns.at / (PACKS ? 8 : 1) * stride;
+      Rows rows = {(float16)0, (float16)0, UINT_MAX, UINT_MAX};
+#pragma unroll 1
+      for (uint row = top; row < top + height; ++row, at += params.axes[1].stride) {
+        uint bits = 0;
+        if (inside != 0 && IS_INSIDE(y, (float)row)) {
+          __global const float* own = sums + part.row_start[CROP_SUMS];
+          bits = inside & bits_of(sums_at(own, &x, &y, columns.at, row, &rows) > params.threshold);
+        }
+        store_pixels(masks + at, stride, columns.count, bits);
+      }
+    }
+  }
+}

@@ -1,0 +1,34 @@
+#include "masks/run.hpp"
+
+#include "cldet/reference/masks.hpp"
+#include "harness/guarded.hpp"
+#include "harness/test.hpp"
+#include "support/compare.hpp"
+#include "support/mask_scene.hpp"
+
+namespace cldet::test {
+
+support::Array run_masks(const HostMaskInputs& host, const MaskOptions& options,
+                         const MaskRun& run) {
+  support::Queue queue(device(run.tuning));
+  const MaskInputs inputs = upload(queue, host);
+  MaskPlan plan(device(run.tuning), run.largest != nullptr ? upload(queue, *run.largest) : inputs,
+                options, Scratch::caller);
+  Guarded guarded(queue, 0xFF);
+  const Tensor masks = guarded.output(Type::u8, masks_shape(inputs, options), run.offset, run.step);
+  EnqueueOptions with_scratch;
+  with_scratch.scratch = guarded.scratch(plan.scratch_bytes());
+  plan.enqueue(queue.get(), inputs, masks, with_scratch);
+  CHECK(guarded.intact());
+  return queue.download(masks);
+}
+
+support::Array check_masks(const HostMaskInputs& host, const MaskOptions& options,
+                           const MaskRun& run) {
+  support::Array got = run_masks(host, options, run);
+  const support::Array expected(reference::masks(host, options).view());
+  CHECK(support::first_difference(got, expected) == no_difference);
+  return got;
+}
+
+}  // namespace cldet::test
