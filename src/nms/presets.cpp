@@ -101,6 +101,7 @@ Preset make_preset(Peer peer) {
       options.overlap = OverlapMeasure::ios;
       options.merge = BoxMerge::enclose;
       rules.iou_test = IouTest::at_least;
+      rules.reorder_corners = false;
       rules.ties_by_box = true;
       rules.retests_members = true;
       break;
@@ -109,6 +110,7 @@ Preset make_preset(Peer peer) {
       options.best_class_only = true;
       options.class_mode = ClassMode::agnostic;
       options.merge = BoxMerge::weighted;
+      rules.score_at_least = true;
       rules.ties_by_box = true;
       break;
   }
