@@ -5,7 +5,7 @@
 #include "strided/lanes.cl"
 
 #define PATCH_ROWS (RESIZES ? RESIZED_PATCH_ROWS : 1)
-#define COLUMN_NUMBERS (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define LANE_NUMBERS (uint8)(0, 1, 2, 3, 4, 5, 6, 7)
 
 // One axis of a slot's mask.
 typedef struct {
@@ -54,11 +54,10 @@ INLINE bool may_touch(const Axis* axis, uint first, uint count) {
          (float)first * axis->gain + axis->pad < axis->end;
 }
 
-// A bit for each column of a patch that is set: lowest first, or as packed bytes have them.
-INLINE uint bits_of(int16 set) {
-  const uint16 bits = as_uint16(set) & ((uint16)1 << (COLUMN_NUMBERS ^ (PACKS ? 7u : 0u)));
-  const uint8 eight = bits.lo | bits.hi;
-  const uint4 four = eight.lo | eight.hi;
+// A bit for each lane that is set: lowest first, or as a packed byte has them.
+INLINE uint bits_of(int8 set) {
+  const uint8 bits = as_uint8(set) & ((uint8)1 << (LANE_NUMBERS ^ (PACKS ? 7u : 0u)));
+  const uint4 four = bits.lo | bits.hi;
   return four.x | four.y | four.z | four.w;
 }
 
@@ -76,6 +75,7 @@ INLINE void store_pixels(__global uchar* first, uint stride, uint count, uint bi
     *(__global uint4*)first =
         (uint4)(spread(bits), spread(bits >> 4), spread(bits >> 8), spread(bits >> 12));
   } else {
+#pragma unroll 1
     for (uint i = 0; i < count;) {
       __global uchar* next = first + (size_t)i * stride;
       if (stride == 1 && i + 4 <= count && ((uintptr_t)next & 3) == 0) {
@@ -88,41 +88,38 @@ INLINE void store_pixels(__global uchar* first, uint stride, uint count, uint bi
   }
 }
 
-// A row of the sums at a patch's columns, from column `first` on.
-INLINE float16 load_row(__global const float* sums, uint row, const Axis* x, uint first) {
-  sums += row * x->sums_side;
+// A row of the sums at eight columns of a mask, from `column` on.
+INLINE float8 load_row(__global const float* sums, uint row, const Axis* x, uint column) {
+  const uint start = row * x->sums_side;
   if (!RESIZES) {
-    const uint count = min(x->sums_side - first, (uint)PATCH_COLUMNS);
-    const Chunk left = {first, 1, min(count, (uint)LANES)};
-    const Chunk right = {first + LANES, 1, count - left.count};
-    __global const uchar* bytes = (__global const uchar*)sums;
-    return (float16)(as_float8(load_bits(4, bytes, left)),
-                     as_float8(load_bits(4, bytes, right.count > 0 ? right : left)));
+    const Chunk chunk = {start + column, 1, min(x->sums_side - column, (uint)LANES)};
+    return as_float8(load_bits(4, (__global const uchar*)sums, chunk));
   }
-  float values[PATCH_COLUMNS];
+  float values[LANES];
 #pragma unroll
-  for (uint i = 0; i < PATCH_COLUMNS; ++i) {
-    const float at = SAMPLE_AT(*x, (float)first + (float)i);
+  for (uint i = 0; i < LANES; ++i) {
+    const float at = SAMPLE_AT(*x, (float)column + (float)i);
     const uint low = at;
     const float weight = at - (float)low;
-    values[i] = sums[low] * (1 - weight) + sums[min(low + 1, x->sums_side - 1)] * weight;
+    values[i] =
+        sums[start + low] * (1 - weight) + sums[start + min(low + 1, x->sums_side - 1)] * weight;
   }
-  return vload16(0, values);
+  return vload8(0, values);
 }
 
-// The two rows of the sums that the last row of a patch lay between.
+// The two rows of the sums that the last row of a mask lay between.
 typedef struct {
-  float16 upper, lower;
+  float8 upper, lower;
   uint upper_row, lower_row;
 } Rows;
 
-INLINE float16 sums_at(__global const float* sums, const Axis* x, const Axis* y, uint column,
-                       uint row, Rows* rows) {
+INLINE float8 sums_at(__global const float* sums, const Axis* x, const Axis* y, uint column,
+                      uint row, Rows* rows) {
   if (!RESIZES) return load_row(sums, row, x, column);
   const float at = SAMPLE_AT(*y, (float)row);
   const uint upper_row = at;
   const uint lower_row = min(upper_row + 1, y->sums_side - 1);
-  // One step if the patch has moved down by a row of the sums, and two if by more.
+  // One step after moving down by a row of the sums, and two after more.
 #pragma unroll 1
   while (rows->upper_row != upper_row || rows->lower_row != lower_row) {
     rows->upper = rows->lower;
@@ -132,6 +129,22 @@ INLINE float16 sums_at(__global const float* sums, const Axis* x, const Axis* y,
   }
   const float weight = at - (float)upper_row;
   return rows->upper * (1 - weight) + rows->lower * weight;
+}
+
+// The pixels of half a patch: a byte for each row. A whole patch would take too many registers.
+INLINE ulong draw_half(__global const float* sums, const Axis* x, const Axis* y, uint column,
+                       uint top, float threshold) {
+  const uint inside = bits_of(IS_INSIDE(*x, convert_float8(column + LANE_NUMBERS)));
+  if (inside == 0) return 0;
+  ulong pixels = 0;
+  Rows rows = {(float8)0, (float8)0, UINT_MAX, UINT_MAX};
+#pragma unroll 1
+  for (uint i = 0; i < PATCH_ROWS; ++i) {
+    if (!IS_INSIDE(*y, (float)(top + i))) continue;
+    const uint set = bits_of(sums_at(sums, x, y, column, top + i, &rows) > threshold);
+    pixels |= (ulong)(set & inside) << (8 * i);
+  }
+  return pixels;
 }
 
 // `count` and `letterbox` may be null.
@@ -145,6 +158,7 @@ KERNEL void crop(Walk walk, CropParams params, __global const float* sums, __glo
     const long index = load_integer(params.index_type, indices, part.row_start[CROP_INDEX]);
     const long slots =
         count != 0 ? load_integer(params.count_type, count, part.row_start[CROP_COUNT]) : LONG_MAX;
+    __global const float* own_sums = sums + part.row_start[CROP_SUMS];
     const uint top = part.row_start[CROP_Y];
     const uint height = min(params.axes[1].side - top, (uint)PATCH_ROWS);
     const bool is_covered = index >= 0 && index < box_count && part.row_start[CROP_SLOT] < slots &&
@@ -152,21 +166,20 @@ KERNEL void crop(Walk walk, CropParams params, __global const float* sums, __glo
 
     for (; part.column < part.end; part.column += PATCH_COLUMNS) {
       const Chunk columns = chunk_of(&part, CROP_X, PATCH_COLUMNS);
-      uint inside = 0;
+      ulong left = 0;
+      ulong right = 0;
       if (is_covered && may_touch(&x, columns.at, PATCH_COLUMNS)) {
-        inside = bits_of(IS_INSIDE(x, convert_float16(columns.at + COLUMN_NUMBERS)));
+#pragma unroll 1
+        for (uint i = 0; i < PATCH_COLUMNS; i += LANES) {
+          left = right;
+          right = draw_half(own_sums, &x, &y, columns.at + i, top, params.threshold);
+        }
       }
       const uint stride = params.axes[0].stride;
       uint at = part.row_start[CROP_MASKS] + columns.at / (PACKS ? 8 : 1) * stride;
-      Rows rows = {(float16)0, (float16)0, UINT_MAX, UINT_MAX};
 #pragma unroll 1
-      for (uint row = top; row < top + height; ++row, at += params.axes[1].stride) {
-        uint bits = 0;
-        if (inside != 0 && IS_INSIDE(y, (float)row)) {
-          __global const float* own = sums + part.row_start[CROP_SUMS];
-          bits = inside & bits_of(sums_at(own, &x, &y, columns.at, row, &rows) > params.threshold);
-        }
-        store_pixels(masks + at, stride, columns.count, bits);
+      for (uint i = 0; i < height; ++i, at += params.axes[1].stride, left >>= 8, right >>= 8) {
+        store_pixels(masks + at, stride, columns.count, upsample((uchar)right, (uchar)left));
       }
     }
   }

@@ -48,7 +48,7 @@ Dims sums_shape(const MaskInputs& inputs) {
   return shape;
 }
 
-const MaskInputs& checked(const MaskInputs& inputs, const MaskOptions& options) {
+MaskInputs checked(const MaskInputs& inputs, const MaskOptions& options) {
   masks_shape(inputs, options);
   return inputs;
 }

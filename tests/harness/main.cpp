@@ -58,6 +58,9 @@ void skip(const std::string& reason) {
 
 }  // namespace cldet::test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   return Catch::Session().run(argc, argv);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

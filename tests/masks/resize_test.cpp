@@ -200,8 +200,9 @@ TEST_CASE("a real head's masks are Ultralytics', at the input's and the photo's 
   Array indices(Type::i32, {1, count});
   Array boxes(Type::f32, {1, count, 4});
   for (std::int64_t i = 0; i < boxes.size(); ++i) {
-    indices.set(i / 4, found[i / 4].index);
-    boxes.set(i, found[i / 4].box.at(i % 4));
+    const Detection& detection = found[i / 4];
+    indices.set(i / 4, detection.index);
+    boxes.set(i, detection.box.at(i % 4));
   }
 
   HostMaskInputs inputs{prototypes->view().transpose(1, 3).transpose(2, 3),
