@@ -2,6 +2,7 @@
 // from version 3.3 on; version 2 gets a reporter that ends with the same summary.
 #if CLDET_CATCH_VERSION >= 3
 #include <catch2/catch_session.hpp>
+#include <catch2/interfaces/catch_interfaces_capture.hpp>
 #else
 #define CATCH_CONFIG_RUNNER
 #define CATCH_CONFIG_DEFAULT_REPORTER "console-with-skips"
