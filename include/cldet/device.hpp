@@ -17,9 +17,13 @@ struct DeviceOptions {
   /// A folder that keeps compiled kernels between processes. Empty: nothing is written.
   std::string cache_folder;
 
-  /// Overrides of the tuning table, as "key=value,key=value", applied after those in the
-  /// environment variable `CLDET_TUNING`. They are for tests and diagnosis; see the manual.
+  /// Overrides of the default tuning, as "key=value,key=value", applied after those in the
+  /// environment variable `CLDET_TUNING`. `cldet tune` prints the best for a device.
   std::string tuning;
+
+  /// A folder that was once a `cache_folder`, such as one that ships with an app. It is read after
+  /// `cache_folder` and never written.
+  std::string read_only_cache_folder{};
 };
 
 struct DeviceInfo {
@@ -28,6 +32,9 @@ struct DeviceInfo {
   std::string platform;
   std::string driver;
   bool is_gpu = false;
+
+  /// Empty if cldet can run on the device. Else such as "it has no compiler".
+  std::string why_unusable{};
 };
 
 /// In a build with `CLDET_LOAD_OPENCL`, names the OpenCL library, in place of the environment
@@ -35,8 +42,8 @@ struct DeviceInfo {
 /// is already in use, or if the build links OpenCL.
 CLDET_API void load_opencl(const std::string& path);
 
-/// Every available device of every platform, GPUs first. Empty if there is none, or no OpenCL
-/// library.
+/// Every available device of every platform: usable GPUs, other usable devices, then the rest.
+/// Empty if there is none, or no OpenCL library.
 CLDET_API std::vector<DeviceInfo> list_devices();
 
 /// An OpenCL device and context, with the kernels compiled for them so far. Copies share that
@@ -45,6 +52,7 @@ class CLDET_API Device {
  public:
   /// Makes a context on the first of `list_devices()` or, if the environment variable
   /// `CLDET_DEVICE` is set, on the first whose name or platform contains it, ignoring case.
+  /// Passes over devices that are unusable or give no context.
   explicit Device(const DeviceOptions& options = {});
 
   /// Retains the caller's context, which must contain `id`.
@@ -52,6 +60,10 @@ class CLDET_API Device {
 
   [[nodiscard]] cl_context context() const;
   [[nodiscard]] const DeviceInfo& info() const;
+
+  /// Lines of text for a bug report: the device, its driver, its limits and the tuning in force.
+  /// Their wording may change.
+  [[nodiscard]] std::string report() const;
 
  private:
   friend struct runtime::DeviceState;

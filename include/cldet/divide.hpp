@@ -58,6 +58,10 @@ class CLDET_API DividePlan {
   DividePlan& operator=(DividePlan&& other) noexcept;
   ~DividePlan();
 
+  /// Runs once on blank tensors of the planned shapes, on a queue of its own, and waits. Drivers
+  /// that compile or load a kernel at its first launch then do not delay the first real run.
+  void warm_up();
+
   /// Checks the arguments, then enqueues the run. Never allocates, compiles, blocks or reads back.
   /// `output` may be the very view `x` or `y`, and must not overlap them otherwise.
   void enqueue(cl_command_queue queue, const Tensor& x, const Tensor& y, const Tensor& output,

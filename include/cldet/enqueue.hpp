@@ -48,7 +48,8 @@ struct EnqueueOptions {
   cl_event* done = nullptr;
 
   /// For a plan made with `Scratch::caller`: a buffer of at least its `scratch_bytes()`. Its
-  /// contents matter neither before nor after a run.
+  /// contents matter neither before nor after a run. Host memory behind it must be aligned to 16
+  /// bytes.
   cl_mem scratch = nullptr;
 
   /// If not null, records the run's kernels. Recording allocates host memory.

@@ -76,6 +76,10 @@ class CLDET_API GatherNdPlan {
   GatherNdPlan& operator=(GatherNdPlan&& other) noexcept;
   ~GatherNdPlan();
 
+  /// Runs once on blank tensors of the planned shapes, on a queue of its own, and waits. Drivers
+  /// that compile or load a kernel at its first launch then do not delay the first real run.
+  void warm_up();
+
   /// Checks the arguments, then enqueues the run. Never allocates, compiles, blocks or reads back.
   void enqueue(cl_command_queue queue, const GatherNdInputs& inputs, const GatherNdOutputs& outputs,
                const EnqueueOptions& options = {});

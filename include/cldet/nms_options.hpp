@@ -9,7 +9,7 @@
 
 namespace cldet {
 
-inline constexpr std::int64_t no_limit = std::numeric_limits<std::int64_t>::max();
+inline constexpr std::int64_t no_limit = INT64_MAX;
 
 /// What a box's values mean. The two axes may be swapped throughout, as in (y1, x1, y2, x2).
 enum class BoxFormat {

@@ -7,6 +7,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/views.hpp"
+#include "runtime/warm_up.hpp"
 #include "strided/broadcast.hpp"
 #include "strided/walk.hpp"
 
@@ -30,8 +31,8 @@ float result_limit(const DivideOptions& options, Type output) {
 struct DividePlan::State {
   Device device;
   DivideOptions options;
-  Type x_type;
-  Type y_type;
+  Tensor x;  ///< As planned, like `y`.
+  Tensor y;
   Type output_type;
   runtime::Kernel kernel;
 };
@@ -44,7 +45,7 @@ DividePlan::DividePlan(const Device& device, const Tensor& x, const Tensor& y,
   defines.set("X_TYPE", x.type).set("Y_TYPE", y.type).set("OUTPUT_TYPE", output_type);
   defines.set("FORM", static_cast<std::int64_t>(options.form));
   state_ = std::make_unique<State>(
-      State{device, options, x.type, y.type, output_type,
+      State{device, options, x, y, output_type,
             strided::build_kernel(device, "divide/divide.cl", "divide", defines)});
 }
 
@@ -52,12 +53,20 @@ DividePlan::DividePlan(DividePlan&& other) noexcept = default;
 DividePlan& DividePlan::operator=(DividePlan&& other) noexcept = default;
 DividePlan::~DividePlan() = default;
 
+void DividePlan::warm_up() {
+  const State& plan = runtime::state_of(state_);
+  runtime::WarmUp run(plan.device);
+  enqueue(run.queue(), run.blank(plan.x), run.blank(plan.y),
+          run.blank({nullptr, plan.output_type, divide_shape(plan.x.shape, plan.y.shape)}));
+  run.finish();
+}
+
 void DividePlan::enqueue(cl_command_queue queue, const Tensor& x, const Tensor& y,
                          const Tensor& output, const EnqueueOptions& options) {
-  const State& plan = *state_;
+  const State& plan = runtime::state_of(state_);
   cl_context context = plan.device.context();
-  runtime::check_type("x", x.type, {plan.x_type});
-  runtime::check_type("y", y.type, {plan.y_type});
+  runtime::check_type("x", x.type, {plan.x.type});
+  runtime::check_type("y", y.type, {plan.y.type});
   runtime::check_type("output", output.type, {plan.output_type});
   runtime::check_input("x", x, context);
   runtime::check_input("y", y, context);

@@ -7,6 +7,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/views.hpp"
+#include "runtime/warm_up.hpp"
 #include "strided/broadcast.hpp"
 
 namespace cldet {
@@ -20,7 +21,7 @@ struct [[gnu::visibility("hidden")]] GatherNdPlan::State {
                      const GatherNdOutputs& outputs) const;
 
   Device device;
-  GatherNdInputs planned;  ///< Only for its types.
+  GatherNdInputs planned;  ///< Its buffers are never used.
   GatherNdOptions options;
   bool computes;
   gather::Constants constants;
@@ -102,9 +103,22 @@ GatherNdPlan::GatherNdPlan(GatherNdPlan&& other) noexcept = default;
 GatherNdPlan& GatherNdPlan::operator=(GatherNdPlan&& other) noexcept = default;
 GatherNdPlan::~GatherNdPlan() = default;
 
+void GatherNdPlan::warm_up() {
+  const State& plan = runtime::state_of(state_);
+  runtime::WarmUp run(plan.device);
+  GatherNdInputs inputs = plan.planned;
+  inputs.data = run.blank(inputs.data);
+  inputs.indices = run.blank(inputs.indices);
+  for (Tensor& operand : inputs.operands) operand = run.blank(operand);
+  const Tensor output(nullptr, plan.options.output_type.value_or(inputs.data.type),
+                      gather::check_arguments(inputs, plan.options));
+  enqueue(run.queue(), inputs, {run.blank(output), run.blank({nullptr, Type::i32, {}})});
+  run.finish();
+}
+
 void GatherNdPlan::enqueue(cl_command_queue queue, const GatherNdInputs& inputs,
                            const GatherNdOutputs& outputs, const EnqueueOptions& options) {
-  state_->check_run(inputs, outputs);
+  runtime::state_of(state_).check_run(inputs, outputs);
   runtime::Launcher launcher(state_->device, queue, options);
   if (outputs.status) {
     launcher.launch(state_->clear_status, {}, outputs.status->data,

@@ -1,7 +1,10 @@
 // All of the library cldet::masks: the calls to CLBlast, and the constructor that brings them in.
 #include <clblast.h>
 
+#include <algorithm>
 #include <string>
+#include <tuple>
+#include <unordered_map>
 
 #include "cldet/error.hpp"
 #include "cldet/masks.hpp"
@@ -37,10 +40,33 @@ void multiply(cl_command_queue queue, const masking::Product& product, cl_mem wo
                       c.offset, c.strides[0], &queue, event, workspace));
 }
 
+#ifdef CLBLAST_VERSION_MAJOR
+constexpr std::tuple version(CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH);
+#else
+constexpr std::tuple version(0, 0, 0);
+#endif
+
+/// Before 1.6.3, the kernel GEMMK=1 is launched over the wrong grid unless its tiles are square,
+/// and Intel's GPUs are tuned to oblong ones. The longer side suits both axes: all are powers of 2.
+void square_the_tiles(cl_device_id id) {
+  constexpr auto single = clblast::Precision::kSingle;
+  std::unordered_map<std::string, std::size_t> tiles;
+  check(clblast::RetrieveParameters(id, "Xgemm", single, tiles));
+  if (tiles["GEMMK"] != 1 || tiles["MWG"] == tiles["NWG"]) return;
+  const std::size_t side = std::max(tiles["MWG"], tiles["NWG"]);
+  tiles["MWG"] = tiles["NWG"] = side;
+  check(clblast::OverrideParameters(id, "Xgemm", single, tiles));
+}
+
+masking::Gemm gemm_for(const Device& device) {
+  if (version < std::tuple(1, 6, 3)) square_the_tiles(device.info().id);
+  return {workspace_bytes, multiply};
+}
+
 }  // namespace
 
 MaskPlan::MaskPlan(const Device& device, const MaskInputs& largest, const MaskOptions& options,
                    Scratch scratch)
-    : MaskPlan(device, largest, options, scratch, {workspace_bytes, multiply}) {}
+    : MaskPlan(device, largest, options, scratch, gemm_for(device)) {}
 
 }  // namespace cldet

@@ -1,5 +1,6 @@
 #include "runtime/binary_cache.hpp"
 
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -11,12 +12,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// FNV-1a. Unlike `std::hash` it is the same everywhere, so one program can fill another's cache.
 std::string digest(const std::string& bytes) {
-  return concat(std::hex, std::hash<std::string>{}(bytes));
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
+  return concat(std::hex, hash);
 }
 
 fs::path file_for(const std::string& folder, const std::string& key) {
-  return fs::path(folder) / (digest(key) + ".bin");
+  return fs::u8path(folder) / (digest(key) + ".bin");
 }
 
 }  // namespace
@@ -38,7 +42,7 @@ void store_binary(const std::string& folder, const std::string& key, const Binar
   const fs::path target = file_for(folder, key);
   const fs::path draft = fs::path(target).concat(concat('.', std::random_device{}()));
   std::error_code ignored;
-  fs::create_directories(folder, ignored);
+  fs::create_directories(target.parent_path(), ignored);
   std::ofstream file(draft, std::ios::binary);
   file << digest(key + bytes) << '\n' << bytes;
   file.close();

@@ -33,6 +33,14 @@ void require(bool condition, const Parts&... message) {
   if (!condition) throw Error(concat(message...));
 }
 
+/// What the pointer of a plan or a device leads to.
+template <class Pointer>
+auto& state_of(const Pointer& state, const char* owner = "plan") {
+  require(state != nullptr, owner,
+          ": expected one that is still in use, got one that was moved from");
+  return *state;
+}
+
 /// `action` completes "could not ...".
 template <class... Parts>
 void check(cl_int code, const Parts&... action) {

@@ -9,10 +9,10 @@ namespace cldet::runtime {
 
 /// What a public `Device` stands for.
 struct DeviceState {
-  DeviceState(const cl::Context& shared_context, const cl::Device& shared_device,
+  DeviceState(cl::Context shared_context, const DeviceInfo& described,
               const DeviceOptions& options);
 
-  static DeviceState& of(const Device& device) { return *device.state_; }
+  static DeviceState& of(const Device& device) { return state_of(device.state_, "device"); }
 
   cl::Context context;
   cl::Device device;

@@ -1,6 +1,8 @@
 #include "runtime/kernel.hpp"
 
 #include <algorithm>
+#include <exception>
+#include <vector>
 
 #include "runtime/check.hpp"
 #include "runtime/device_state.hpp"
@@ -28,27 +30,42 @@ Defines& Defines::set(const char* name, std::int64_t value) {
   return *this;
 }
 
+// Drivers show a group that is too large in three ways: Adreno's fails the build, Apple's fails to
+// create the kernel, and the others report a smaller limit for it.
 Kernel build_kernel(const Device& device, const std::string& file, const char* name,
                     const Defines& defines, std::int64_t wanted_group) {
   DeviceState& state = DeviceState::of(device);
   const Tuning& tuning = state.tuning;
-  for (std::int64_t group = floor_power_of_two(std::min(wanted_group, tuning.max_group));;
+  std::vector<Variant> refused;
+  std::exception_ptr first_refusal;
+  cl_ulong bytes = 0;
+  for (std::int64_t group = floor_power_of_two(std::min(wanted_group, tuning.max_group)); group > 0;
        group /= 2) {
-    const std::string options =
-        common_options(tuning) + Defines(defines).set("GROUP_SIZE", group).text();
-    const cl::Kernel kernel = state.programs.kernel(file, name, options);
+    const Variant variant{
+        file, name, common_options(tuning) + Defines(defines).set("GROUP_SIZE", group).text()};
+    cl::Kernel kernel;
+    try {
+      kernel = state.programs.kernel(variant);
+    } catch (const BuildError&) {
+      if (!first_refusal) first_refusal = std::current_exception();
+      refused.push_back(variant);
+    }
+    if (kernel() == nullptr) continue;
+
     const auto items = cl::info<std::size_t>(clGetKernelWorkGroupInfo, kernel(), state.device(),
                                              CL_KERNEL_WORK_GROUP_SIZE);
-    const auto bytes = cl::info<cl_ulong>(clGetKernelWorkGroupInfo, kernel(), state.device(),
-                                          CL_KERNEL_LOCAL_MEM_SIZE);
+    bytes = cl::info<cl_ulong>(clGetKernelWorkGroupInfo, kernel(), state.device(),
+                               CL_KERNEL_LOCAL_MEM_SIZE);
     // NVIDIA reports 256 items for kernels that it has compiled for a larger required size.
     const bool items_fit = tuning.ptx != 0 || group <= static_cast<std::int64_t>(items);
     if (items_fit && static_cast<std::int64_t>(bytes) <= tuning.local_bytes) {
+      for (const Variant& larger : refused) state.programs.pass_over(larger);
       return {kernel, name, group};
     }
-    require(group > 1, "device: expected ", bytes, " bytes of local memory for kernel ", name,
-            ", got ", tuning.local_bytes);
   }
+  if (first_refusal) std::rethrow_exception(first_refusal);
+  throw Error(concat("device: expected ", bytes, " bytes of local memory for kernel ", name,
+                     ", got ", tuning.local_bytes));
 }
 
 }  // namespace cldet::runtime

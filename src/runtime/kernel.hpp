@@ -36,7 +36,7 @@ struct Kernel {
 
 /// Builds kernel `name` of a file under kernels/. Its source sees `defines`, those that
 /// common/prelude.cl lists, and GROUP_SIZE: the largest power of two up to `wanted_group` that
-/// the device runs it with.
+/// the device builds and runs it with.
 Kernel build_kernel(const Device& device, const std::string& file, const char* name,
                     const Defines& defines, std::int64_t wanted_group);
 

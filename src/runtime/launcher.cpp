@@ -33,6 +33,12 @@ Launcher::Launcher(const Device& device, cl_command_queue queue, const EnqueueOp
   out_of_order_ = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
 }
 
+// The caller gets no event, and so has no way to order the next run after the kernels in flight.
+Launcher::~Launcher() {
+  if (finished_ || !out_of_order_) return;
+  if (clEnqueueBarrierWithWaitList(queue_, 0, nullptr, nullptr) != CL_SUCCESS) clFinish(queue_);
+}
+
 void Launcher::enqueue(const Kernel& kernel, Groups groups) {
   if (groups.x == 0 || groups.y == 0 || groups.z == 0) return;
   const auto size = [](std::int64_t count) { return static_cast<std::size_t>(count); };
@@ -62,7 +68,7 @@ void Launcher::enqueue(const Kernel& kernel, Groups groups) {
 
 void Launcher::record(const char* name, cl_event event) const {
   if (options_.profile == nullptr) return;
-  clRetainEvent(event);
+  check(clRetainEvent(event), "retain the event of ", name);
   options_.profile->launches_.push_back({name, {event, clReleaseEvent}});
 }
 
@@ -74,6 +80,7 @@ void Launcher::finish() {
   } else if (options_.done != nullptr) {
     *options_.done = std::exchange(last_(), nullptr);
   }
+  finished_ = true;
 }
 
 }  // namespace runtime

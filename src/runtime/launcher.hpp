@@ -23,6 +23,11 @@ class Launcher {
  public:
   /// Checks the queue and the options.
   Launcher(const Device& device, cl_command_queue queue, const EnqueueOptions& options);
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+
+  /// If the run was cut short before `finish`, makes the queue's later commands wait for it.
+  ~Launcher();
 
   /// Arguments are `cl_mem` handles and plain values. Nothing is launched for zero groups.
   template <class... Arguments>
@@ -67,6 +72,7 @@ class Launcher {
   const EnqueueOptions& options_;
   bool out_of_order_ = false;
   bool launched_ = false;
+  bool finished_ = false;
   cl::Event last_;
 };
 

@@ -16,6 +16,13 @@ void check_allocatable(const Device& device, const char* name, std::int64_t byte
           " bytes, got ", bytes, "; use a smaller batch");
 }
 
+void check_aligned(cl_mem scratch) {
+  const auto* host = cl::info<void*>(clGetMemObjectInfo, scratch, CL_MEM_HOST_PTR);
+  const std::uintptr_t excess = reinterpret_cast<std::uintptr_t>(host) % 16;
+  require(excess == 0, "scratch: expected host memory aligned to 16 bytes, got an address ", excess,
+          " bytes past that");
+}
+
 }  // namespace
 
 cl::Buffer allocate(const Device& device, const char* name, std::int64_t bytes,
@@ -55,7 +62,10 @@ std::uint32_t ScratchLayout::add(std::int64_t count, std::int64_t element_bytes)
 }
 
 ScratchBuffer::ScratchBuffer(const Device& device, std::int64_t bytes, Scratch owner)
-    : context_(device.context()), bytes_(bytes), owner_(owner) {
+    : context_(device.context()),
+      bytes_(bytes),
+      owner_(owner),
+      uses_host_memory_(!device.info().is_gpu) {
   check_allocatable(device, "scratch", bytes);
   if (owner == Scratch::own) own_ = allocate(device, "scratch", bytes);
 }
@@ -67,6 +77,7 @@ cl_mem ScratchBuffer::for_run(const EnqueueOptions& options) const {
     return own_();
   }
   check_buffer("scratch", options.scratch, bytes_, context_);
+  if (bytes_ > 0 && uses_host_memory_) check_aligned(options.scratch);
   return options.scratch;
 }
 

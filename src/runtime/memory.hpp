@@ -40,12 +40,16 @@ class ScratchBuffer {
   ScratchBuffer(const Device& device, std::int64_t bytes, Scratch owner);
 
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
+  [[nodiscard]] Scratch owner() const { return owner_; }
   [[nodiscard]] cl_mem for_run(const EnqueueOptions& options) const;
 
  private:
   cl_context context_;
   std::int64_t bytes_;
   Scratch owner_;
+
+  /// A CPU works on the very memory of `CL_MEM_USE_HOST_PTR`; GPUs copy it if it is misaligned.
+  bool uses_host_memory_;
   cl::Buffer own_;
 };
 

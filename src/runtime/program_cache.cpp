@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/abilities.hpp"
 #include "runtime/binary_cache.hpp"
 #include "runtime/check.hpp"
 #include "runtime/sources.hpp"
@@ -9,15 +10,19 @@
 namespace cldet::runtime {
 namespace {
 
-cl::Kernel create_kernel(const cl::Program& program, const char* name) {
-  cl_int code = CL_SUCCESS;
-  cl::Kernel kernel(clCreateKernel(program(), name, &code));
-  check(code, "create kernel ", name);
-  return kernel;
+/// Null, with a `code`, if the driver refuses.
+cl::Kernel create_kernel(const cl::Program& program, const Variant& variant,
+                         cl_int* code = nullptr) {
+  return cl::Kernel(clCreateKernel(program(), variant.kernel, code));
+}
+
+std::string refusal_key(const std::string& key, const Variant& variant) {
+  return key + "\nrefused: " + variant.kernel;
 }
 
 /// A program has a binary slot for each device of its context; only the one built for is filled.
-Binary built_binary(const cl::Program& program, const cl::Device& device) {
+/// Empty if the driver gives none.
+Binary built_binary(const cl::Program& program, const cl::Device& device) try {
   const auto devices = cl::info_list<cl_device_id>(clGetProgramInfo, program(), CL_PROGRAM_DEVICES);
   const auto sizes =
       cl::info_list<std::size_t>(clGetProgramInfo, program(), CL_PROGRAM_BINARY_SIZES);
@@ -34,6 +39,14 @@ Binary built_binary(const cl::Program& program, const cl::Device& device) {
     if (devices[i] == device()) return std::move(binaries[i]);
   }
   return {};
+} catch (const Error&) {
+  return {};
+}
+
+std::string build_log(const cl::Program& program, const cl::Device& device) try {
+  return cl::info_text(clGetProgramBuildInfo, program(), device(), CL_PROGRAM_BUILD_LOG);
+} catch (const Error&) {
+  return {};
 }
 
 cl_int build(const cl::Program& program, const cl::Device& device, const std::string& options) {
@@ -42,61 +55,113 @@ cl_int build(const cl::Program& program, const cl::Device& device, const std::st
 
 }  // namespace
 
-ProgramCache::ProgramCache(cl::Context context, cl::Device device, std::string identity,
-                           std::string folder)
+ProgramCache::ProgramCache(cl::Context context, cl::Device device, const DeviceOptions& options)
     : context_(std::move(context)),
       device_(std::move(device)),
-      identity_(std::move(identity)),
-      folder_(std::move(folder)) {}
+      identity_(identity_of(device_())),
+      writable_folder_(options.cache_folder) {
+  for (const std::string& folder : {options.cache_folder, options.read_only_cache_folder}) {
+    if (!folder.empty()) folders_.push_back(folder);
+  }
+}
 
-cl::Kernel ProgramCache::kernel(const std::string& file, const char* name,
-                                const std::string& options) {
-  auto& [mutex, program] = entry_for(file + ' ' + options);
-  const std::lock_guard lock(mutex);
-  if (program() != nullptr) return create_kernel(program, name);
+cl::Kernel ProgramCache::kernel(const Variant& variant) {
+  Entry& entry = entry_for(variant);
+  const std::lock_guard lock(entry.mutex);
+  if (entry.refused.count(variant.kernel) != 0) return {};
+  const bool is_new = entry.made.count(variant.kernel) == 0;
+  const std::string key = is_new && !folders_.empty() ? key_of(variant) : "";
+  if (!key.empty()) {
+    for (const std::string& folder : folders_) {
+      if (load_binary(folder, refusal_key(key, variant)).empty()) continue;
+      entry.refused.insert(variant.kernel);
+      return {};
+    }
+    if (cl::Kernel kernel = from_disk(entry, variant, key); kernel() != nullptr) {
+      entry.made.insert(variant.kernel);
+      return kernel;
+    }
+  }
 
-  const std::string source = program_source(file);
-  const std::string key = identity_ + '\n' + options + '\n' + source;
-  if (!folder_.empty()) program = from_disk(key, options);
-  if (program() != nullptr) return create_kernel(program, name);
-
-  program = from_source(file, source, options);
-  // Mali compiles when a kernel is created, so the binary is worth saving only after that.
-  cl::Kernel kernel = create_kernel(program, name);
-  if (!folder_.empty()) store_binary(folder_, key, built_binary(program, device_));
+  if (entry.program() == nullptr) entry.program = from_source(variant);
+  cl_int code = CL_SUCCESS;
+  cl::Kernel kernel = create_kernel(entry.program, variant, &code);
+  if (code != CL_SUCCESS) {
+    throw BuildError(
+        concat("could not create kernel ", variant.kernel, " (OpenCL error ", code, ")"), code);
+  }
+  entry.made.insert(variant.kernel);
+  // Mali compiles when a kernel is created, so each new one makes the binary worth saving again.
+  if (is_new) save(entry.program, key);
   return kernel;
 }
 
-ProgramCache::Entry& ProgramCache::entry_for(const std::string& name) {
+void ProgramCache::pass_over(const Variant& variant) {
+  Entry& entry = entry_for(variant);
+  const std::lock_guard lock(entry.mutex);
+  // A variant that has worked before met a passing failure.
+  if (entry.made.count(variant.kernel) != 0) return;
+  entry.refused.insert(variant.kernel);
+  if (!writable_folder_.empty()) {
+    store_binary(writable_folder_, refusal_key(key_of(variant), variant), {'-'});
+  }
+}
+
+ProgramCache::Entry& ProgramCache::entry_for(const Variant& variant) {
   const std::lock_guard lock(entries_mutex_);
-  return entries_[name];
+  return entries_[variant.file + ' ' + variant.options];
 }
 
-cl::Program ProgramCache::from_disk(const std::string& key, const std::string& options) const {
-  const Binary binary = load_binary(folder_, key);
-  if (binary.empty()) return {};
-  cl_int code = CL_SUCCESS;
-  const std::size_t size = binary.size();
-  const unsigned char* start = binary.data();
-  cl::Program program(
-      clCreateProgramWithBinary(context_(), 1, &device_(), &size, &start, nullptr, &code));
-  if (code != CL_SUCCESS || build(program, device_, options) != CL_SUCCESS) return {};
-  return program;
+std::string ProgramCache::key_of(const Variant& variant) const {
+  return identity_ + '\n' + variant.options + '\n' + program_source(variant.file);
 }
 
-cl::Program ProgramCache::from_source(const std::string& file, const std::string& source,
-                                      const std::string& options) const {
-  cl_int code = CL_SUCCESS;
+/// A stale binary may build, and fail only when a kernel is created. The entry then loses it.
+cl::Kernel ProgramCache::from_disk(Entry& entry, const Variant& variant,
+                                   const std::string& key) const {
+  if (entry.program() != nullptr) {
+    if (!entry.is_from_disk) return {};
+    if (cl::Kernel kernel = create_kernel(entry.program, variant); kernel() != nullptr)
+      return kernel;
+    entry.program = {};
+    entry.is_from_disk = false;
+  }
+  for (const std::string& folder : folders_) {
+    const Binary binary = load_binary(folder, key);
+    if (binary.empty()) continue;
+    const std::size_t size = binary.size();
+    const unsigned char* start = binary.data();
+    cl::Program program(
+        clCreateProgramWithBinary(context_(), 1, &device_(), &size, &start, nullptr, nullptr));
+    if (program() == nullptr || build(program, device_, variant.options) != CL_SUCCESS) continue;
+    cl::Kernel kernel = create_kernel(program, variant);
+    if (kernel() == nullptr) continue;
+    entry.program = std::move(program);
+    entry.is_from_disk = true;
+    return kernel;
+  }
+  return {};
+}
+
+cl::Program ProgramCache::from_source(const Variant& variant) const {
+  const std::string source = program_source(variant.file);
   const char* text = source.c_str();
+  cl_int code = CL_SUCCESS;
   cl::Program program(clCreateProgramWithSource(context_(), 1, &text, nullptr, &code));
-  check(code, "create program ", file);
-  code = build(program, device_, options);
+  check(code, "create program ", variant.file);
+  code = build(program, device_, variant.options);
   if (code != CL_SUCCESS) {
-    throw Error(concat("could not build ", file, " with ", options, " (OpenCL error ", code, ")"),
-                code,
-                cl::info_text(clGetProgramBuildInfo, program(), device_(), CL_PROGRAM_BUILD_LOG));
+    throw BuildError(concat("could not build ", variant.file, " with ", variant.options,
+                            " (OpenCL error ", code, ")"),
+                     code, build_log(program, device_));
   }
   return program;
+}
+
+void ProgramCache::save(const cl::Program& program, const std::string& key) const {
+  if (writable_folder_.empty()) return;
+  const Binary binary = built_binary(program, device_);
+  if (!binary.empty()) store_binary(writable_folder_, key, binary);
 }
 
 }  // namespace cldet::runtime

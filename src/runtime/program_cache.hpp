@@ -2,37 +2,61 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
+#include <vector>
 
+#include "cldet/device.hpp"
 #include "runtime/bindings.hpp"
 
 namespace cldet::runtime {
 
-/// The programs built for one device and context, in memory and, given a folder, on disk.
+/// The driver would not build a program, or make a kernel from it.
+class BuildError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A kernel of a file under kernels/, built with these options.
+struct Variant {
+  std::string file;
+  const char* kernel = "";
+  std::string options;
+};
+
+/// The programs built for one device and context, in memory and, given folders, on disk.
 class ProgramCache {
  public:
-  /// `identity` names the device and driver, and so tells their binaries from others'.
-  ProgramCache(cl::Context context, cl::Device device, std::string identity, std::string folder);
+  ProgramCache(cl::Context context, cl::Device device, const DeviceOptions& options);
 
-  /// A new kernel object, which no other caller shares, from a file under kernels/.
-  cl::Kernel kernel(const std::string& file, const char* name, const std::string& options);
+  /// A new kernel object, which no other caller shares. Null after `pass_over`.
+  cl::Kernel kernel(const Variant& variant);
+
+  /// Remembers, also on disk, that the driver refuses a variant, to spare later plans the attempt.
+  void pass_over(const Variant& variant);
 
  private:
   /// Each has its own lock, so that a thread waits only for the program that it needs.
   struct Entry {
     std::mutex mutex;
     cl::Program program;
+    bool is_from_disk = false;
+    std::set<std::string> made;  ///< Names of kernels, as is `refused`.
+    std::set<std::string> refused;
   };
 
-  Entry& entry_for(const std::string& name);
-  [[nodiscard]] cl::Program from_disk(const std::string& key, const std::string& options) const;
-  [[nodiscard]] cl::Program from_source(const std::string& file, const std::string& source,
-                                        const std::string& options) const;
+  Entry& entry_for(const Variant& variant);
+  [[nodiscard]] std::string key_of(const Variant& variant) const;
+  [[nodiscard]] cl::Kernel from_disk(Entry& entry, const Variant& variant,
+                                     const std::string& key) const;
+  [[nodiscard]] cl::Program from_source(const Variant& variant) const;
+  void save(const cl::Program& program, const std::string& key) const;
 
   cl::Context context_;
   cl::Device device_;
   std::string identity_;
-  std::string folder_;
+  std::string writable_folder_;
+  std::vector<std::string> folders_;  ///< In the order of reading.
   std::mutex entries_mutex_;
   std::map<std::string, Entry> entries_;
 };

@@ -8,12 +8,14 @@
 #include <vector>
 
 #include "runtime/bindings.hpp"
+#include "runtime/families.hpp"
 
 namespace cldet::runtime {
 
 /// What a device offers, and how kernels are shaped for it. No shape changes a result.
 /// Each number is also a key of `DeviceOptions::tuning`.
 struct Tuning {
+  const Family* family = nullptr;
   bool is_cpu = false;
 
   // Limits. Overrides can only lower them.
@@ -46,7 +48,10 @@ struct OperationKey {
 /// Defined among the operations, so that a `Device` can check every key and know none of theirs.
 const std::vector<OperationKey>& operation_keys();
 
-/// The table's entry for `device`, then `CLDET_TUNING`, then `overrides`.
+/// The limits and the family of `device`, then `CLDET_TUNING`, then `overrides`.
 Tuning tuning_for(const cl::Device& device, const std::string& overrides);
+
+/// Every number in force, in the notation of the overrides.
+std::string list_keys(const Tuning& tuning);
 
 }  // namespace cldet::runtime

@@ -4,10 +4,11 @@
 #include <map>
 #include <string>
 
+#include "harness/stand_in.hpp"
+
 namespace cldet::test {
 
-/// While it lives, watches what this thread asks of OpenCL and of the heap. The test program
-/// defines some OpenCL functions itself, and passes their calls on to the loader.
+/// While it lives, watches what this thread asks of OpenCL and of the heap.
 class Spy {
  public:
   Spy();
@@ -15,10 +16,10 @@ class Spy {
   Spy& operator=(const Spy&) = delete;
   ~Spy();
 
-  /// By name, of the functions that launch, allocate, compile, wait or read.
+  /// By name, of all functions but those that query, retain or release.
   std::map<std::string, int> calls;
 
-  /// Uses of `operator new` outside those functions.
+  /// Uses of `operator new` outside OpenCL's functions.
   int host_allocations = 0;
 
   /// If set, is told the name of each such call before it is passed on.
@@ -26,6 +27,8 @@ class Spy {
 
   /// If not negative, `clCreateBuffer` succeeds this many more times and then fails.
   int buffers_left = -1;
+
+  StandIn driver;
 };
 
 }  // namespace cldet::test

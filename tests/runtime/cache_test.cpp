@@ -3,40 +3,19 @@
 #include <filesystem>
 #include <fstream>
 #include <future>
-#include <random>
+#include <set>
 
 #include "harness/spy.hpp"
 #include "harness/test.hpp"
-#include "support/queue.hpp"
+#include "runtime/posing.hpp"
 
 namespace cldet::test {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Folder {
-  ~Folder() { fs::remove_all(path); }
-
-  [[nodiscard]] std::vector<fs::path> files() const {
-    return {fs::directory_iterator(path), fs::directory_iterator()};
-  }
-
-  fs::path path =
-      fs::temp_directory_path() / ("cldet-cache-" + std::to_string(std::random_device{}()));
-};
-
-/// Starts without compiled kernels in memory, as a new process does.
-Device fresh_device(const fs::path& folder, const std::string& tuning = "") {
-  return {device().context(), device().info().id, {folder.string(), tuning}};
-}
-
-/// Division, as its kernel is the quickest to compile.
-bool divides(const Device& on) {
-  support::Queue queue(on);
-  const Tensor x = queue.upload(support::Array(Type::f32, {2}, {3, 8}));
-  const Tensor y = queue.upload(support::Array(Type::f32, {2}, {2, 4}));
-  DividePlan(on, x, y).enqueue(queue.get(), x, y, x);
-  return queue.download(x).values() == std::vector{1.5, 2.0};
+Device cached_in(const fs::path& folder, const std::string& tuning = "") {
+  return fresh_device({folder.string(), tuning});
 }
 
 /// Checks a run, and counts the programs that it compiled from source.
@@ -47,13 +26,13 @@ std::size_t compilations(const Device& on) {
 }
 
 TEST_CASE("a device and its copies compile a program once", "[runtime]") {
-  const Device first = fresh_device("");
+  const Device first = fresh_device();
   CHECK(compilations(first) > 0);
   CHECK(compilations(Device(first)) == 0);
 }
 
 TEST_CASE("a thread that compiles does not hold up one that needs another program", "[runtime]") {
-  const Device shared = fresh_device("");
+  const Device shared = fresh_device();
   REQUIRE(divides(shared));
   std::future<bool> other;
   Spy spy;
@@ -70,10 +49,10 @@ TEST_CASE("a thread that compiles does not hold up one that needs another progra
 
 TEST_CASE("a damaged or stale cache file is replaced", "[runtime]") {
   const Folder folder;
-  const std::size_t programs = compilations(fresh_device(folder.path));
+  const std::size_t programs = compilations(cached_in(folder.path));
   const std::vector<fs::path> files = folder.files();
   REQUIRE(files.size() == programs);
-  REQUIRE(compilations(fresh_device(folder.path)) == 0);
+  REQUIRE(compilations(cached_in(folder.path)) == 0);
   const fs::path& file = files.at(0);
 
   SECTION("one byte changed") {
@@ -92,34 +71,85 @@ TEST_CASE("a damaged or stale cache file is replaced", "[runtime]") {
     const Folder other;
     // Whatever the device's own tuning is, one of these differs from it.
     for (const char* tuning : {"serial=0", "serial=1"}) {
-      compilations(fresh_device(other.path, tuning));
+      compilations(cached_in(other.path, tuning));
     }
     fs::remove(other.path / file.filename());
     fs::copy_file(other.files().at(0), file, fs::copy_options::overwrite_existing);
   }
-  CHECK(compilations(fresh_device(folder.path)) == 1);
-  CHECK(compilations(fresh_device(folder.path)) == 0);
+  CHECK(compilations(cached_in(folder.path)) == 1);
+  CHECK(compilations(cached_in(folder.path)) == 0);
   CHECK(folder.files().size() == programs);
 }
 
 TEST_CASE("a cache that cannot be written costs only time", "[runtime]") {
   const Folder folder;
-  const std::size_t programs = compilations(fresh_device(folder.path));
+  const std::size_t programs = compilations(cached_in(folder.path));
   const fs::path file = folder.files().at(0);
   SECTION("a read-only folder is still read") {
     fs::permissions(folder.path, fs::perms::owner_read | fs::perms::owner_exec);
-    CHECK(compilations(fresh_device(folder.path)) == 0);
+    CHECK(compilations(cached_in(folder.path)) == 0);
     fs::permissions(folder.path, fs::perms::owner_all);
   }
   SECTION("the folder cannot be made") {
-    CHECK(compilations(fresh_device(file / "below-a-file")) == programs);
+    CHECK(compilations(cached_in(file / "below-a-file")) == programs);
   }
   SECTION("the file cannot be replaced") {
     fs::remove(file);
     fs::create_directories(file / "in-the-way");
-    CHECK(compilations(fresh_device(folder.path)) == 1);
+    CHECK(compilations(cached_in(folder.path)) == 1);
   }
   CHECK(folder.files().size() == programs);
+}
+
+TEST_CASE("a cached binary that fails only when its kernel is made is rebuilt", "[runtime]") {
+  const Folder folder;
+  const std::size_t programs = compilations(cached_in(folder.path));
+  const auto written = fs::last_write_time(folder.files().at(0)) - std::chrono::hours(1);
+  fs::last_write_time(folder.files().at(0), written);
+
+  StandIn driver;
+  std::set<cl_program> stale;
+  driver.replace(clCreateProgramWithBinary, [&](auto... arguments) {
+    cl_program program = clCreateProgramWithBinary(arguments...);
+    clRetainProgram(program);  // No other program may get its address.
+    return *stale.insert(program).first;
+  });
+  driver.replace(clCreateKernel, [&](cl_program program, const char* name, cl_int* code) {
+    return clCreateKernel(program, stale.count(program) != 0 ? "lost" : name, code);
+  });
+  CHECK(compilations(cached_in(folder.path)) == programs);
+  CHECK(stale.size() == programs);
+  CHECK(folder.files().size() == programs);
+  CHECK(fs::last_write_time(folder.files().at(0)) > written);
+  for (cl_program program : stale) clReleaseProgram(program);
+}
+
+TEST_CASE("an update of the platform alone outdates the cache", "[runtime]") {
+  const Folder folder;
+  const std::size_t programs = compilations(cached_in(folder.path));
+  StandIn driver;
+  pose(driver, Answers().text(CL_PLATFORM_VERSION, "OpenCL 1.2 (Apr 13 2024 11:09:23)"));
+  CHECK(compilations(cached_in(folder.path)) == programs);
+  CHECK(compilations(cached_in(folder.path)) == 0);
+}
+
+TEST_CASE("a cache that ships with an app is read and never written", "[runtime]") {
+  const Folder shipped;
+  const Folder own;
+  const std::size_t programs = compilations(cached_in(shipped.path));
+  const DeviceOptions only_shipped{"", "", shipped.path.string()};
+  const DeviceOptions both{own.path.string(), "", shipped.path.string()};
+  CHECK(compilations(fresh_device(only_shipped)) == 0);
+  CHECK(compilations(fresh_device(both)) == 0);
+  CHECK(!fs::exists(own.path));
+
+  const fs::path file = shipped.files().at(0);
+  fs::resize_file(file, 100);
+  CHECK(compilations(fresh_device(only_shipped)) == 1);
+  CHECK(compilations(fresh_device(both)) == 1);
+  CHECK(compilations(fresh_device(both)) == 0);
+  CHECK(fs::file_size(file) == 100);
+  CHECK(shipped.files().size() == programs);
 }
 
 TEST_CASE("writers that share only a cache folder leave it whole", "[runtime]") {
@@ -127,10 +157,10 @@ TEST_CASE("writers that share only a cache folder leave it whole", "[runtime]") 
   std::vector<std::future<bool>> results(4);
   for (auto& result : results) {
     result =
-        std::async(std::launch::async, [own = fresh_device(folder.path)] { return divides(own); });
+        std::async(std::launch::async, [own = cached_in(folder.path)] { return divides(own); });
   }
   for (auto& result : results) CHECK(result.get());
-  CHECK(compilations(fresh_device(folder.path)) == 0);
+  CHECK(compilations(cached_in(folder.path)) == 0);
   for (const fs::path& file : folder.files()) CHECK(file.extension() == ".bin");
 }
 

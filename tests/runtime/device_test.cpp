@@ -1,18 +1,12 @@
-#include <cstdlib>
-
 #include "harness/test.hpp"
+#include "runtime/posing.hpp"
 
 namespace cldet::test {
 namespace {
 
 /// Makes a device while `CLDET_DEVICE` is `wanted`.
 Device chosen_by(const std::string& wanted) {
-  const char* variable = std::getenv("CLDET_DEVICE");
-  const std::shared_ptr<void> restore(
-      nullptr, [before = std::string(variable != nullptr ? variable : "")](void*) {
-        setenv("CLDET_DEVICE", before.c_str(), 1);
-      });
-  setenv("CLDET_DEVICE", wanted.c_str(), 1);
+  const Variable variable("CLDET_DEVICE", wanted);
   return Device();
 }
 

@@ -5,6 +5,10 @@ list(FILTER sources EXCLUDE REGEX "/masks[.]cpp$")
 add_executable(cldet_command ${sources})
 set_target_properties(cldet_command PROPERTIES OUTPUT_NAME cldet)
 target_compile_definitions(cldet_command PRIVATE CLDET_VERSION="${PROJECT_VERSION}")
+set(build "${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR} with ${CMAKE_CXX_COMPILER_ID}")
+set_source_files_properties(
+  commands/selftest.cpp PROPERTIES COMPILE_DEFINITIONS
+                                   CLDET_BUILD="${build} ${CMAKE_CXX_COMPILER_VERSION}")
 target_link_libraries(cldet_command PRIVATE cldet_support CLI11::CLI11)
 
 if(TARGET cldet::masks)

@@ -1,6 +1,10 @@
 #pragma once
 
+#ifdef _WIN32
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
 #include <iostream>
 #include <string>
@@ -22,7 +26,12 @@ class Progress {
 
  private:
   static void write(const std::string& line) {
+#ifdef _WIN32
+    // Its console may take no escape codes.
+    if (_isatty(2) != 0) std::cerr << '\r' << std::string(79, ' ') << '\r' << line << std::flush;
+#else
     if (isatty(STDERR_FILENO) != 0) std::cerr << "\r\033[K" << line << std::flush;
+#endif
   }
 
   std::string label_;

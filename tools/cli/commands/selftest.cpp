@@ -1,10 +1,10 @@
 #include <chrono>
-#include <cstdlib>
 #include <iomanip>
 #include <iostream>
 
 #include "cli/checks.hpp"
 #include "cli/commands.hpp"
+#include "cli/device_line.hpp"
 #include "cli/job.hpp"
 
 namespace cldet::cli {
@@ -21,30 +21,12 @@ std::vector<Check> all_checks() {
   return checks;
 }
 
-template <class T>
-T device_fact(const Device& device, cl_device_info what) {
-  T value{};
-  support::check(clGetDeviceInfo(device.info().id, what, sizeof value, &value, nullptr),
-                 "clGetDeviceInfo");
-  return value;
-}
-
 void print_device(const Device& device) {
-  const auto fp32 = device_fact<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
-  const auto has = [fp32](cl_device_fp_config bit) { return (fp32 & bit) != 0 ? "yes" : "no"; };
-  const char* tuning = std::getenv("CLDET_TUNING");
-  std::cout << "cldet " CLDET_VERSION "\n"
-            << "device:   " << device.info().name << (device.info().is_gpu ? " (GPU)\n" : "\n")
-            << "platform: " << device.info().platform << '\n'
-            << "driver:   " << device.info().driver << '\n'
-            << "limits:   " << device_fact<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)
-            << " compute units, groups of "
-            << device_fact<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE) << ", "
-            << device_fact<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) / 1024 << " KiB local, "
-            << (device_fact<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE) >> 20) << " MiB global\n"
-            << "FP32:     denormals " << has(CL_FP_DENORM) << ", correctly rounded division "
-            << has(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) << '\n'
-            << "tuning:   " << (tuning != nullptr ? tuning : "default") << "\n\n";
+  std::cout << "cldet " CLDET_VERSION ", built for " CLDET_BUILD "\n" << device.report();
+  for (const DeviceInfo& other : list_devices()) {
+    if (other.id != device.info().id) std::cout << "not used: " << describe(other) << '\n';
+  }
+  std::cout << '\n';
 }
 
 /// A check that throws has failed, and the others still run.

@@ -1,0 +1,21 @@
+// What a device says of itself.
+#pragma once
+
+#include <string>
+
+#include "cldet/device.hpp"
+
+namespace cldet::runtime {
+
+/// Never throws for a driver's failure: that becomes `why_unusable`.
+DeviceInfo describe(cl_device_id id);
+
+/// The device, driver and platform, in enough detail to tell their binaries from all others'.
+std::string identity_of(cl_device_id id);
+
+/// Lines of "name: value", for `Device::report`.
+std::string list_abilities(cl_device_id id);
+
+std::string lower_case(std::string text);
+
+}  // namespace cldet::runtime

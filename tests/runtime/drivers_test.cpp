@@ -1,0 +1,238 @@
+// Real drivers' ways, imitated by a stand-in in front of the device under test.
+#include <algorithm>
+#include <array>
+
+#include "harness/spy.hpp"
+#include "harness/stand_in.hpp"
+#include "harness/test.hpp"
+#include "runtime/job.hpp"
+#include "runtime/posing.hpp"
+
+namespace cldet::test {
+namespace {
+
+/// What Mesa's rusticl says of a GPU with few images, and PowerVR's driver of its own.
+Answers embedded_gpu() {
+  return gpu("Adreno (TM) 618", "Qualcomm")
+      .text(CL_DEVICE_PROFILE, "EMBEDDED_PROFILE")
+      .text(CL_DEVICE_EXTENSIONS, "cl_khr_byte_addressable_store cles_khr_int64")
+      .number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG,
+                                   CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST)
+      .number<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE, 1024)
+      .number<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE, 64)
+      .number<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, 16384);
+}
+
+/// Puts a device that gives `answers`, and makes no context, in front of the real one.
+void add_device(StandIn& driver, const Answers& answers) {
+  static char object = 0;
+  auto* const added = reinterpret_cast<cl_device_id>(&object);
+  cl_device_id real = device().info().id;
+  driver.replace(clGetPlatformIDs, [](cl_uint room, cl_platform_id* ids, cl_uint* count) {
+    if (count != nullptr) *count = 1;
+    return room > 0 ? clGetPlatformIDs(1, ids, nullptr) : CL_SUCCESS;
+  });
+  driver.replace(clGetDeviceIDs, [=](auto, auto, cl_uint room, cl_device_id* ids, cl_uint* count) {
+    std::copy_n(std::array{added, real}.begin(), std::min(room, 2U), ids);
+    if (count != nullptr) *count = 2;
+    return CL_SUCCESS;
+  });
+  driver.replace(clGetDeviceInfo, [=](cl_device_id id, cl_uint name, auto... result) {
+    return id == added && answers.give(name, result...) ? CL_SUCCESS
+                                                        : clGetDeviceInfo(real, name, result...);
+  });
+  driver.replace(clCreateContext, [=](auto properties, cl_uint count, const cl_device_id* ids,
+                                      auto notify, auto data, cl_int* code) {
+    *code = CL_DEVICE_NOT_AVAILABLE;
+    return *ids == added ? nullptr : clCreateContext(properties, count, ids, notify, data, code);
+  });
+}
+
+TEST_CASE("the main job runs on an embedded-profile GPU", "[runtime][drivers]") {
+  const Variable no_tuning("CLDET_TUNING", "");
+  StandIn driver;
+  pose(driver, embedded_gpu());
+  const std::vector<std::string>& options = record_builds(driver);
+  const Device phone = fresh_device();
+  CHECK(phone.info().is_gpu);
+
+  const support::Scene scene = support::make_scene({1, 80, 8400, 1, Type::f16, Type::f16});
+  NmsOptions typical = limited_to(300);
+  typical.iou_threshold = .45;
+  typical.score_threshold = .25;
+  support::Queue queue(phone);
+  const NmsInputs inputs = support::upload(queue, scene.multiclass());
+  NmsPlan plan(phone, inputs, typical);
+  const NmsOutputs outputs = support::allocate_outputs(queue, inputs, plan.slots());
+  plan.enqueue(queue.get(), inputs, outputs);
+  CHECK(queue.download(*outputs.count).get(0) > 10);
+  CHECK(support::first_difference(support::download(queue, outputs), scene.multiclass(), typical) ==
+        no_difference);
+  CHECK_THAT(options.at(0), mentions("-DSERIAL_DEVICE=0") && !mentions("correctly-rounded"));
+}
+
+TEST_CASE("an unusable device is passed over, and the list says why", "[runtime][drivers][quick]") {
+  const auto rounding = [](cl_device_fp_config fp32) {
+    return embedded_gpu().number(CL_DEVICE_SINGLE_FP_CONFIG, fp32);
+  };
+  const std::vector<std::pair<Answers, std::string>> cases = {
+      {gpu("Clover").text(CL_DEVICE_VERSION, "OpenCL 1.1 Mesa 22.3.6"), "OpenCL 1.1 Mesa"},
+      {gpu("old").text(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.1 "), "OpenCL C 1.1"},
+      {gpu("fixed").number<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE, CL_FALSE), "no compiler"},
+      {gpu("big").number<cl_bool>(CL_DEVICE_ENDIAN_LITTLE, CL_FALSE), "big-endian"},
+      {embedded_gpu().text(CL_DEVICE_EXTENSIONS, ""), "64-bit integers"},
+      {rounding(CL_FP_ROUND_TO_NEAREST), "NaN"},
+      {rounding(CL_FP_INF_NAN | CL_FP_ROUND_TO_ZERO), "round to nearest"},
+      {embedded_gpu().number<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE, 256), "256 bytes"},
+      {embedded_gpu().number<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, 1024), "local memory"}};
+  const Variable any_device("CLDET_DEVICE", "");
+  for (auto [answers, reason] : cases) {
+    StandIn driver;
+    add_device(driver, answers.text(CL_DEVICE_NAME, "The lesser GPU"));
+    const std::vector<DeviceInfo> devices = list_devices();
+    REQUIRE(devices.size() == 2);
+    CHECK(devices[0].why_unusable == "");
+    CHECK_THAT(devices[1].why_unusable, mentions(reason));
+    CHECK(Device().info().id == device().info().id);
+    const Variable asked_for("CLDET_DEVICE", "lesser");
+    CHECK_THAT(error_of([] { Device(); }), mentions("The lesser GPU") && mentions(reason));
+  }
+}
+
+TEST_CASE("a device that gives no context is passed over", "[runtime][drivers][quick]") {
+  const Variable any_device("CLDET_DEVICE", "");
+  StandIn driver;
+  add_device(driver, gpu("The busy GPU"));
+  CHECK(list_devices().at(0).name == "The busy GPU");
+  CHECK(Device().info().id == device().info().id);
+  const Variable asked_for("CLDET_DEVICE", "busy");
+  CHECK_THAT(error_of([] { Device(); }), mentions("create a context on 'The busy GPU'"));
+}
+
+/// The options of the first program that a small NMS asks for, which is then not built.
+std::string first_options(const Answers& answers, const std::string& tuning = "") {
+  const Variable no_tuning("CLDET_TUNING", "");
+  StandIn driver;
+  pose(driver, answers);
+  std::string first;
+  driver.replace(clBuildProgram, [&](auto, auto, auto, const char* options, auto, auto) {
+    if (first.empty()) first = options;
+    return CL_BUILD_PROGRAM_FAILURE;
+  });
+  const NmsInputs inputs{{nullptr, Type::f16, {1, 8400, 4}}, {nullptr, Type::f16, {1, 80, 8400}}};
+  CHECK_THAT(error_of([&] {
+               NmsPlan(fresh_device({"", tuning}), inputs, limited_to(300));
+             }),
+             mentions("could not build") && mentions(first));
+  return first;
+}
+
+TEST_CASE("only NVIDIA's own compiler gets inline PTX", "[runtime][drivers][quick]") {
+  Answers orin = gpu("Orin", "NVIDIA Corporation")
+                     .number<cl_uint>(CL_DEVICE_VENDOR_ID, 0x10DE)
+                     .text(CL_DEVICE_EXTENSIONS, "cl_khr_fp64 cl_nv_device_attribute_query");
+  CHECK_THAT(first_options(orin.text(CL_PLATFORM_NAME, "Portable Computing Language")),
+             mentions("-DINLINE_PTX=0"));
+  CHECK_THAT(first_options(orin.text(CL_PLATFORM_NAME, "NVIDIA CUDA")), mentions("-DINLINE_PTX=1"));
+}
+
+TEST_CASE("the key family gives any device a family's own code", "[runtime][drivers][quick]") {
+  struct Member {
+    const char* family;
+    const char* name;
+    const char* vendor;
+    cl_ulong local_bytes;
+  };
+  const auto shaped = [](Answers answers, cl_ulong local_bytes, cl_device_fp_config more) {
+    return answers.number(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes)
+        .number(CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | more);
+  };
+  constexpr cl_device_fp_config exact = CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  const Answers nvidia = shaped(gpu("H100").text(CL_PLATFORM_NAME, "NVIDIA CUDA"), 65536, exact);
+  const Answers cpu = shaped(gpu("Xeon").number<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU),
+                             1 << 20, exact);
+  for (const Member& member : {Member{"amd", "gfx1030", "Advanced Micro Devices, Inc.", 65536},
+                               {"intel", "Iris(R) Xe Graphics", "Intel(R) Corporation", 65536},
+                               {"apple", "Apple M2", "Apple", 32768},
+                               {"mali", "Mali-G610 r0p0", "ARM", 32768},
+                               {"adreno", "QUALCOMM Adreno(TM) 750", "QUALCOMM", 32768},
+                               {"powervr", "PowerVR B-Series", "Imagination Technologies", 16384},
+                               {"portable", "GC7000", "Vivante Corporation", 32768}}) {
+    const std::string family = member.family;
+    const Answers own =
+        shaped(gpu(member.name, member.vendor), member.local_bytes, family == "amd" ? exact : 0);
+    const std::string options = first_options(own);
+    CHECK(first_options(nvidia, "family=" + family) == options);
+    CHECK(first_options(cpu, "family=" + family) == options);
+    CHECK(first_options(cpu) != options);
+
+    const Variable no_tuning("CLDET_TUNING", "");
+    StandIn driver;
+    pose(driver, own);
+    CHECK_THAT(fresh_device().report(), mentions("family:   " + family + " (reasoned"));
+  }
+  CHECK_THAT(error_of([] {
+               fresh_device({"", "family=voodoo"});
+             }),
+             mentions("mali") && mentions("voodoo"));
+}
+
+TEST_CASE("a group that the driver refuses is halved, once and for all", "[runtime][drivers]") {
+  const Variable no_tuning("CLDET_TUNING", "");
+  const std::string refusing = GENERATE("clBuildProgram", "clCreateKernel");
+  const Folder folder;
+  const DeviceOptions options{folder.path.string(), "serial=1,stream_group=4"};
+  StandIn driver;
+  pose(driver, gpu("any")
+                   .number<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE, 4)
+                   .number(CL_DEVICE_MAX_WORK_ITEM_SIZES, std::array<std::size_t, 3>{4, 4, 4}));
+  const std::vector<std::string>& builds = record_builds(driver);
+  StandIn strict;
+  const auto is_too_large = [&] { return builds.back().find("GROUP_SIZE=1") == std::string::npos; };
+  if (refusing == "clBuildProgram") {  // As on Adreno 750.
+    strict.replace(clBuildProgram, [&](auto... arguments) {
+      const cl_int code = clBuildProgram(arguments...);
+      return is_too_large() ? CL_OUT_OF_HOST_MEMORY : code;
+    });
+  } else {  // As on Apple's.
+    strict.verdict = [&](const std::string& name) {
+      return name == refusing && is_too_large() ? CL_INVALID_KERNEL : CL_SUCCESS;
+    };
+  }
+
+  const Device first = fresh_device(options);
+  CHECK(divides(first));
+  CHECK(builds.size() == 3);
+  CHECK(divides(first));
+  CHECK(builds.size() == 3);
+  Spy spy;
+  CHECK(divides(fresh_device(options)));
+  CHECK(spy.calls["clCreateProgramWithSource"] == 0);
+}
+
+TEST_CASE("scratch in the host's memory works if aligned, and never crashes",
+          "[runtime][drivers]") {
+  Job job(device());
+  NmsPlan plan(device(), job.inputs, job.options, Scratch::caller);
+  struct alignas(128) Line {
+    std::array<char, 128> bytes;
+  };
+  std::vector<Line> arena(plan.scratch_bytes() / sizeof(Line) + 2);
+  const int offset = GENERATE(4, 16);
+  EnqueueOptions run;
+  run.scratch = clCreateBuffer(device().context(), CL_MEM_USE_HOST_PTR, plan.scratch_bytes(),
+                               &arena[0].bytes[offset], nullptr);
+  REQUIRE(run.scratch != nullptr);
+  const std::string error =
+      error_of([&] { plan.enqueue(job.queue.get(), job.inputs, job.outputs, run); });
+  if (offset == 4 && !device().info().is_gpu) {
+    CHECK_THAT(error, mentions("scratch: expected host memory aligned to 16 bytes"));
+  } else {
+    CHECK(error == "no error");
+    CHECK(job.difference() == no_difference);
+  }
+  clReleaseMemObject(run.scratch);
+}
+
+}  // namespace
+}  // namespace cldet::test
