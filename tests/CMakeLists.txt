@@ -15,7 +15,7 @@ target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2 Threads::
 
 if(TARGET cldet::masks)
   find_package(CLBlast CONFIG REQUIRED)
-  target_sources(cldet_tests PRIVATE masks/masks_test.cpp masks/resize_test.cpp masks/run.cpp)
+  target_sources(cldet_tests PRIVATE masks/masks_test.cpp masks/drivers_test.cpp masks/resize_test.cpp masks/run.cpp)
   target_link_libraries(cldet_tests PRIVATE cldet::masks clblast)
 endif()
 

@@ -85,6 +85,10 @@ class CLDET_API MaskPlan {
 
   [[nodiscard]] std::size_t scratch_bytes() const;
 
+  /// Runs once on blank tensors of the planned shapes, on a queue of its own, and waits. Drivers
+  /// that compile or load a kernel at its first launch then do not delay the first real run.
+  void warm_up();
+
   /// Checks the arguments, then enqueues the run. Never allocates device memory, blocks or reads
   /// back. `masks` is u8 of `masks_shape`; with a letterbox its last two axes may be shorter, to
   /// fit a smaller photo. Every element is written, and is 0 or 1 unless packed.

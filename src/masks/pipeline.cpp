@@ -7,6 +7,7 @@
 
 #include "runtime/device_state.hpp"
 #include "runtime/views.hpp"
+#include "runtime/warm_up.hpp"
 #include "strided/broadcast.hpp"
 #include "strided/walk.hpp"
 
@@ -163,6 +164,16 @@ void Pipeline::widen(runtime::Launcher& launcher, const Tensor& prototypes,
       size_of(prototypes.type) == 1 ? options_.prototype_quantization : Quantization();
   launcher.launch(widen_, strided::groups_for(walk, widen_, tuning), walk, copy.data,
                   prototypes.data, static_cast<float>(quantization.zero_point), quantization.scale);
+}
+
+void Pipeline::warm_up() {
+  runtime::WarmUp run(device_);
+  const MaskInputs inputs{run.blank(largest_.prototypes), run.blank(largest_.coefficients),
+                          run.blank(largest_.indices),    run.blank(largest_.boxes),
+                          run.blank(largest_.count),      run.blank(largest_.letterbox)};
+  enqueue(run.queue(), inputs, run.blank({nullptr, Type::u8, masks_shape(inputs, options_)}),
+          run.options(scratch_.owner(), scratch_bytes()));
+  run.finish();
 }
 
 void Pipeline::enqueue(cl_command_queue queue, const MaskInputs& inputs, const Tensor& masks,

@@ -19,6 +19,7 @@ class Pipeline {
            Scratch scratch, Gemm gemm);
 
   [[nodiscard]] std::size_t scratch_bytes() const;
+  void warm_up();
   void enqueue(cl_command_queue queue, const MaskInputs& inputs, const Tensor& masks,
                const EnqueueOptions& options);
 

@@ -17,12 +17,16 @@ MaskPlan& MaskPlan::operator=(MaskPlan&& other) noexcept = default;
 MaskPlan::~MaskPlan() = default;
 
 std::size_t MaskPlan::scratch_bytes() const {
-  return state_->scratch_bytes();
+  return runtime::state_of(state_).scratch_bytes();
+}
+
+void MaskPlan::warm_up() {
+  runtime::state_of(state_).warm_up();
 }
 
 void MaskPlan::enqueue(cl_command_queue queue, const MaskInputs& inputs, const Tensor& masks,
                        const EnqueueOptions& options) {
-  state_->enqueue(queue, inputs, masks, options);
+  runtime::state_of(state_).enqueue(queue, inputs, masks, options);
 }
 
 }  // namespace cldet

@@ -7,6 +7,10 @@ namespace cldet::runtime {
 
 WarmUp::WarmUp(const Device& device) : device_(device), queue_(make_queue(device)) {}
 
+WarmUp::~WarmUp() {
+  if (!finished_) clFinish(queue());
+}
+
 Tensor WarmUp::blank(Tensor view) {
   const std::int64_t bytes = extent(view) * static_cast<std::int64_t>(size_of(view.type));
   view.data = buffers_.emplace_back(allocate(device_, "a warm-up", bytes))();
@@ -27,8 +31,9 @@ EnqueueOptions WarmUp::options(Scratch owner, std::size_t scratch_bytes) {
   return run;
 }
 
-void WarmUp::finish() const {
+void WarmUp::finish() {
   check(clFinish(queue()), "finish a warm-up");
+  finished_ = true;
 }
 
 }  // namespace cldet::runtime

@@ -13,6 +13,7 @@ void add_detect(Flags& program);
 void add_audit(Flags& program);
 void add_devices(Flags& program);
 void add_selftest(Flags& program);
+void add_tune(Flags& program);
 void add_gather_nd(Flags& program);
 void add_divide(Flags& program);
 void add_masks(Flags& program);

@@ -18,18 +18,24 @@ fs::path environment_path(const char* name) {
 }
 
 fs::path cache_folder() {
-  const fs::path caches = environment_path("XDG_CACHE_HOME");
-  if (caches.is_absolute()) return caches / "cldet";
+  for (const char* name : {"XDG_CACHE_HOME", "LOCALAPPDATA"}) {
+    const fs::path caches = environment_path(name);
+    if (caches.is_absolute()) return caches / "cldet";
+  }
   const fs::path home = environment_path("HOME");
   return home.is_absolute() ? home / ".cache" / "cldet" : "";
 }
 
 }  // namespace
 
-Device open_device() {
+DeviceOptions device_options() {
   DeviceOptions options;
-  options.cache_folder = cache_folder().string();
-  return Device(options);
+  options.cache_folder = cache_folder().u8string();
+  return options;
+}
+
+Device open_device() {
+  return Device(device_options());
 }
 
 std::string counted(std::int64_t count, const std::string& noun) {

@@ -16,7 +16,10 @@ namespace cldet::cli {
 
 using support::Array;
 
-/// The default device, keeping compiled kernels in the user's cache folder.
+/// They keep compiled kernels in the user's cache folder.
+DeviceOptions device_options();
+
+/// The default device, with those options.
 Device open_device();
 
 /// Such as "1 image" and "3 images".

@@ -21,6 +21,7 @@ void declare_commands(Flags& program) {
   add_audit(program);
   add_devices(program);
   add_selftest(program);
+  add_tune(program);
 }
 
 }  // namespace

@@ -1,0 +1,178 @@
+#include "support/tuner.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <utility>
+
+#include "cldet/error.hpp"
+#include "support/nms_check.hpp"
+#include "support/scene.hpp"
+
+namespace cldet::support {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A smaller gain is within the noise of most machines.
+constexpr double worthwhile_ratio = 0.95;
+
+struct Job {
+  Job(const SceneOptions& scene_options, const NmsOptions& nms_options)
+      : scene(make_scene(scene_options)),
+        options(nms_options),
+        expected(reference::nms(scene.multiclass(), options)) {}
+
+  Scene scene;
+  NmsOptions options;
+  reference::NmsResult expected;
+};
+
+/// In the order of `tuned_jobs`.
+std::vector<Job> make_jobs() {
+  NmsOptions detector;
+  detector.iou_threshold = 0.45;
+  detector.score_threshold = 0.25;
+  detector.max_total = 300;
+  SceneOptions frame{1, 80, 8400, 1, Type::f16, Type::f16};
+  frame.confident = 0.02;
+  const SceneOptions batch{4, 80, 8400, 2, Type::f16, Type::f16};
+  SceneOptions crowd{1, 1, 8000, 3};
+  crowd.extent = 1800;
+  return {{frame, detector}, {batch, detector}, {crowd, {}}};
+}
+
+/// A job, planned with one setting.
+struct Run {
+  Run(const Device& device, const Job& job)
+      : queue(device),
+        inputs(upload(queue, job.scene.multiclass())),
+        plan(device, inputs, job.options),
+        outputs(allocate_outputs(queue, inputs, plan.slots())) {
+    // A new buffer may hold the right answer from an earlier trial.
+    queue.fill(outputs.indices->data, 0x55);
+  }
+
+  double microseconds() {
+    const auto start = Clock::now();
+    plan.enqueue(queue.get(), inputs, outputs);
+    queue.finish();
+    return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+  }
+
+  Queue queue;
+  NmsInputs inputs;
+  NmsPlan plan;
+  NmsOutputs outputs;
+};
+
+struct Candidate {
+  Trial trial;
+  std::string tuning_in_force;
+  std::vector<Run> runs;
+};
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+/// By turns, so that a changing clock or load treats both alike. `rival` may be null.
+std::pair<double, double> time_by_turns(Run& run, Run* rival) {
+  std::vector<double> own;
+  std::vector<double> other;
+  const auto end = Clock::now() + std::chrono::milliseconds(200);
+  while (own.size() < 9 || Clock::now() < end) {
+    own.push_back(run.microseconds());
+    other.push_back(rival != nullptr ? rival->microseconds() : own.back());
+  }
+  return {median(own), median(other)};
+}
+
+/// Returns the mean ratio to the times of `best`, which may be null.
+double time_all(Candidate& candidate, Candidate* best) {
+  double ratio = 1;
+  for (std::size_t i = 0; i < candidate.runs.size(); ++i) {
+    const auto [own, other] =
+        time_by_turns(candidate.runs[i], best != nullptr ? &best->runs[i] : nullptr);
+    candidate.trial.microseconds[i] = own;
+    ratio *= own / other;
+  }
+  return std::pow(ratio, 1.0 / tuned_jobs.size());
+}
+
+Candidate try_on(const Device& device, const std::string& setting, const std::vector<Job>& jobs,
+                 Candidate* best) {
+  Candidate candidate{{setting, ""}, device.report(), {}};
+  Trial& trial = candidate.trial;
+  try {
+    for (const Job& job : jobs) candidate.runs.emplace_back(device, job);
+    trial.ratio = time_all(candidate, best);
+    // A gain counts only as far as it repeats.
+    for (int again = 0; again < 2 && trial.ratio < worthwhile_ratio; ++again) {
+      trial.ratio = std::max(trial.ratio, time_all(candidate, best));
+    }
+    for (std::size_t i = 0; i < jobs.size() && trial.failure.empty(); ++i) {
+      const Run& run = candidate.runs[i];
+      trial.failure = first_difference(download(run.queue, run.outputs), jobs[i].expected,
+                                       jobs[i].scene.multiclass(), jobs[i].options);
+    }
+  } catch (const Error& error) {
+    trial.failure = error.what();
+  }
+  return candidate;
+}
+
+template <class Value>
+std::int64_t fact_of(const Device& device, cl_device_info name) {
+  Value value{};
+  check(clGetDeviceInfo(device.info().id, name, sizeof value, &value, nullptr), "clGetDeviceInfo");
+  return static_cast<std::int64_t>(value);
+}
+
+}  // namespace
+
+std::vector<Knob> knobs_for(const Device& device) {
+  if (!device.info().is_gpu) {
+    const std::int64_t units = fact_of<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+    return {{"compute_units", {(units + 1) / 2, 2 * units, 4 * units}}};
+  }
+  const std::int64_t most = fact_of<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const auto allowed = [most](std::vector<std::int64_t> sizes) {
+    sizes.erase(std::remove_if(sizes.begin(), sizes.end(),
+                               [most](std::int64_t size) { return size > most; }),
+                sizes.end());
+    return sizes;
+  };
+  return {{"team_group", allowed({256, 128, 512, 64, 1024})},
+          {"stream_group", allowed({128, 256, 64, 32})},
+          {"band", {0, 1024, 4096}}};
+}
+
+Trial Tuner::search(const std::vector<Knob>& knobs) const {
+  const std::vector<Job> jobs = make_jobs();
+  Candidate best = try_on(open(""), "", jobs, nullptr);
+  report(best.trial);
+
+  double total = 1;
+  for (const Knob& knob : knobs) total += static_cast<double>(knob.values.size());
+  int done = 0;
+  for (const Knob& knob : knobs) {
+    const std::string settled = best.trial.setting.empty() ? "" : best.trial.setting + ',';
+    for (const std::int64_t value : knob.values) {
+      const std::string setting = settled + knob.key + '=' + std::to_string(value);
+      if (!proceed(setting, ++done / total)) return best.trial;
+      const Device device = open(setting);
+      if (device.report() == best.tuning_in_force) continue;
+      const bool has_rival = best.trial.failure.empty();
+      Candidate next = try_on(device, setting, jobs, has_rival ? &best : nullptr);
+      report(next.trial);
+      if (next.trial.failure.empty() && (!has_rival || next.trial.ratio < worthwhile_ratio)) {
+        best = std::move(next);
+      }
+    }
+  }
+  return best.trial;
+}
+
+}  // namespace cldet::support
