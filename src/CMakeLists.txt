@@ -6,7 +6,7 @@ add_custom_command(
   DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp nms/*.cpp gather/*.cpp divide/*.cpp strided/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp nms/*.cpp nms/spec/*.cpp gather/*.cpp divide/*.cpp strided/*.cpp
      reference/*.cpp)
 add_library(cldet ${sources} embedded_kernels.cpp)
 add_library(cldet::cldet ALIAS cldet)

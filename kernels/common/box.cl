@@ -1,8 +1,14 @@
-// Upright boxes, as corners (x1, y1, x2, y2). `pad` is 1 where sides count both end pixels, else 0.
+// Upright boxes are corners (x1, y1, x2, y2). `pad` is 1 where sides count both end pixels, else 0.
 #include "common/prelude.cl"
 
 // Stands for every box that can overlap nothing.
 #define EMPTY_BOX ((float4)(INFINITY, INFINITY, -INFINITY, -INFINITY))
+
+typedef struct {
+  float2 center;
+  float2 size;
+  float angle;
+} RotatedBox;
 
 INLINE float2 box_sides(float4 box, float pad) {
   return (box.zw - box.xy) + pad;
@@ -35,16 +41,30 @@ INLINE float4 order_corners(float4 box) {
   return select(box, box.zwxy, (int4)(swapped, swapped));
 }
 
-INLINE float4 clip_corners(float4 box, float2 size) {
-  const float4 most = (float4)(size, size);
-  box = select(box, (float4)(0.0f), box < 0.0f);
-  return select(box, most, box > most);
+INLINE float2 clip_point(float2 point, float2 size) {
+  point = select(point, (float2)(0.0f), point < 0.0f);
+  return select(point, size, point > size);
 }
 
-// IoU > t needs an overlap of more than t times each side, so the other box must stretch past
-// these four lines. They may cross. The margins outweigh all rounding.
-INLINE float4 box_reach(float4 box, float pad, float t) {
-  const float2 inset = box_sides(box, pad) * (t * 0.999f) - pad * 1.001f;
+INLINE float4 clip_corners(float4 box, float2 size) {
+  return (float4)(clip_point(box.xy, size), clip_point(box.zw, size));
+}
+
+// Of a rotated box whose plane is stretched by `gain`: what its sides are multiplied by, and the
+// radians that it turns.
+INLINE float3 stretch_rotated(float radians, float2 gain) {
+  const float2 axis = (float2)(cos(radians), sin(radians));
+  const float2 along = gain * axis;
+  const float2 across = gain * axis.yx;
+  return (float3)(sqrt(along.x * along.x + along.y * along.y),
+                  sqrt(across.x * across.x + across.y * across.y),
+                  atan2(axis.x * along.y - axis.y * along.x, axis.x * along.x + axis.y * along.y));
+}
+
+// A box that covers more than `share` of each side of this one must stretch past these four lines.
+// They may cross. The margins outweigh all rounding.
+INLINE float4 box_reach(float4 box, float pad, float share) {
+  const float2 inset = box_sides(box, pad) * (share * 0.999f) - pad * 1.001f;
   return (float4)(box.xy + inset, box.zw - inset);
 }
 

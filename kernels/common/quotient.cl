@@ -2,29 +2,32 @@
 // their division incorrectly, and a > t * b decides some pairs the other way.
 #include "common/prelude.cl"
 
-// A non-negative float is significand * 2^exponent.
-INLINE uint significand_of(float value) {
-  const uint bits = as_uint(value);
-  return bits < 0x800000u ? bits : (bits & 0x7FFFFFu) | 0x800000u;
-}
+// bits * 2^exponent, with the top bit set.
+typedef struct {
+  uint bits;
+  int exponent;
+} Normalized;
 
-INLINE int exponent_of(float value) {
-  return max((int)(as_uint(value) >> 23), 1) - 150;
+// A non-negative float's significand is given `more_bits` further bits, of the value `tail`.
+INLINE Normalized normalized(float value, uint more_bits, uint tail) {
+  const uint bits = as_uint(value);
+  const uint whole = (bits < 0x800000u ? bits : (bits & 0x7FFFFFu) | 0x800000u) << more_bits | tail;
+  const Normalized result = {whole << clz(whole),
+                             max((int)(bits >> 23), 1) - 150 - (int)(more_bits + clz(whole))};
+  return result;
 }
 
 // a / b > t, for positive finite a and b, and t in [0, 1].
 // The quotient rounds to a float above t exactly when it passes the midpoint between t and the
 // next float. That midpoint times b has at most 49 bits, so integers settle it.
 OUTLINED bool quotient_exceeds(float a, float b, float t) {
-  const ulong left = significand_of(a);
-  const ulong right = (ulong)(2 * significand_of(t) + 1) * significand_of(b);
-  const int left_zeros = (int)clz(left);
-  const int right_zeros = (int)clz(right);
-  const int left_scale = exponent_of(a) - left_zeros;
-  const int right_scale = exponent_of(t) - 1 + exponent_of(b) - right_zeros;
-  if (left_scale != right_scale) return left_scale > right_scale;
-  const ulong tie_rounds_up = significand_of(t) & 1;
-  return (left << left_zeros) + tie_rounds_up > right << right_zeros;
+  const Normalized left = normalized(a, 0, 0);
+  const Normalized factor = normalized(b, 0, 0);
+  const Normalized midpoint = normalized(t, 1, 1);
+  const int shift = midpoint.exponent + factor.exponent + 32 - left.exponent;
+  if (shift != 0 && shift != 1) return shift < 0;
+  const uint tie_rounds_up = as_uint(t) & (midpoint.bits * factor.bits == 0);
+  return (left.bits >> shift) + tie_rounds_up > mul_hi(midpoint.bits, factor.bits);
 }
 
 // Whether a > product, for product = t * b, is too clear for rounding to make a / b > t differ.

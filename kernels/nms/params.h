@@ -1,23 +1,77 @@
-// What the host tells the NMS kernels. Compiled as both C++ and OpenCL C, so every field has four
-// bytes. A segment is what one chain of suppression works on: an image, or one class of an image.
+// What every NMS kernel is told. This file and each stage's params.h are compiled as both C++ and
+// OpenCL C. Structs are whole words without gaps, and HAS_WORDS holds both compilers to one size.
 // NOLINTBEGIN(modernize-*,performance-enum-size)
 
-// A tensor's place in its buffer, in elements.
+#define HAS_WORDS(Struct, words) \
+  typedef char Struct##Size[sizeof(Struct) == sizeof(int[words]) ? 1 : -1]
+
+// What a plan may do without. A program is compiled for one set of them, or else tests for each.
+enum {
+  FEATURE_TILES = 1 << 0,
+  FEATURE_CLASS_SEGMENTS = 1 << 1,  // Each class of an image is a segment.
+  FEATURE_IDS_BREAK_TIES = 1 << 2,
+  FEATURE_MERGING = 1 << 3,
+  JOB_FEATURES = (1 << 4) - 1,
+
+  FEATURE_VALID_BOXES = 1 << 4,
+  FEATURE_OBJECTNESS = 1 << 5,
+  FEATURE_SIGMOID = 1 << 6,
+  FEATURE_LATE_SIGMOID = 1 << 7,  // Keys hold logits.
+  FEATURE_SOFTMAX = 1 << 8,
+  FEATURE_NORMALIZED = 1 << 9,
+  FEATURE_IMAGE_SIZES = 1 << 10,
+  SOURCE_FEATURES = (1 << 11) - (1 << 4),
+
+  FEATURE_FILTER_BY_BOX = 1 << 11,
+  FEATURE_OBJECTNESS_FIRST = 1 << 12,
+  FEATURE_BEST_CLASS = 1 << 13,
+  FEATURE_CLASS_RULES = 1 << 14,  // A background, thresholds for each class or allowed classes.
+  FEATURE_CLASS_OFFSETS = 1 << 15,
+  FILTER_FEATURES = (1 << 16) - (1 << 11),
+
+  FEATURE_PLUS_ONE = 1 << 16,
+  FEATURE_PRODUCT_TEST = 1 << 17,
+  FEATURE_ETA = 1 << 18,
+  FEATURE_CLASS_QUOTA = 1 << 19,
+  SUPPRESS_FEATURES = (1 << 20) - (1 << 15),  // With the offsets.
+
+  FEATURE_LETTERBOX = 1 << 20,
+  FEATURE_UNIT_CLIP = 1 << 21,
+  FEATURE_FIRST_BOX_FILLER = 1 << 22,
+  FEATURE_STORED_BOXES = 1 << 23,  // Output boxes mean what the input's bits do.
+  FEATURE_SHARED_SLOTS = 1 << 24,  // The images' detections may leave their own blocks.
+  FEATURE_KEYPOINTS = 1 << 25,
+  FEATURE_RECORDS = 1 << 26,
+  SINK_FEATURES = (1 << 27) - (1 << 20),
+
+  FEATURE_SWEEP_FILTERS = 1 << 27,
+  FEATURE_SWEEP_PRUNES = 1 << 28,
+  FEATURE_SWEEP_WRITES = 1 << 29,
+  SWEEP_FEATURES = (1 << 30) - (1 << 27)
+};
+
+// A tensor's place in its buffer, in elements. One that has a single type needs only this.
+typedef struct {
+  unsigned offset;
+  unsigned stride[2];
+} Placement;
+
 typedef struct {
   int type;  // A cldet::Type, or ABSENT.
   unsigned offset;
-  unsigned stride[4];
-} Layout;
+  unsigned stride[2];
+} Matrix;
+
+typedef struct {
+  int type;
+  unsigned offset;
+  unsigned stride[3];
+} Cube;
 
 enum { ABSENT = -1 };
 
-// The values of cldet::BoxFormat, Padding and BatchLayout.
+// The values of cldet::BoxFormat.
 enum { FORMAT_CORNER, FORMAT_CENTER, FORMAT_CORNER_SIZE, FORMAT_ROTATED };
-enum { PAD_MIN_SCORE, PAD_MINUS_ONE, PAD_ZERO };
-enum { LAYOUT_BLOCKS, LAYOUT_PACKED, LAYOUT_MERGED };
-
-// Two thresholds make geometry irrelevant, and boxes are then loaded so as to say it.
-enum { OVERLAP_MEASURED, OVERLAP_NEVER, OVERLAP_ALWAYS };
 
 // The words of a segment's state. The first three are zero between runs.
 enum {
@@ -27,165 +81,30 @@ enum {
   STATE_KEPT,
   STATE_KEPT_BEFORE,                    // The word above as the current band found it.
   STATE_COLLECTED = STATE_KEPT_BEFORE,  // Later: of all the image's segments; held by its first.
-  STATE_LEVELS,                         // Four words of the grid.
-  STATE_WORDS = STATE_LEVELS + 4
+  STATE_MEMBERS = STATE_KEPT_BEFORE,    // Or: the length of the list of members.
+  STATE_LEAST_OCTAVE,                   // This word and the next four are the grid's.
+  STATE_OCTAVES,
+  STATE_WORDS = STATE_OCTAVES + 4
 };
 
-// Scores that one item of the filter takes at a time.
-enum { CHUNK = 16 };
-
-// The items that share a band's row in the search among kept boxes: four cells each of three by
-// three levels. And the most columns that one group tests its rows against.
-enum { BAND_PARTS = 36, BAND_COLUMNS = 128 };
-
-// Room for the rivals of a multiple of 32 rows: a lower triangle of words.
-static inline unsigned rival_words(unsigned rows) {
-  return rows * (rows / 32 + 1) / 2;
-}
-
-// Arrays in the scratch, by their starts in units of 128 bytes, with `stride` entries a segment.
 typedef struct {
-  unsigned keys;
-  unsigned bounds;
-  unsigned labels;
-  unsigned stride;
-} BoxArrays;
-
-// Lists of keys in the scratch, `per_image` to an image. Each is as long as a word of its first
-// segment's state says, up to `limit`.
-typedef struct {
-  unsigned keys;
-  unsigned stride;
-  unsigned per_image;
-  unsigned length_word;
-  unsigned limit;
-  int by_class;  // The order that they have, or are being given.
-} KeyLists;
-
-typedef struct {
-  Layout boxes;   // Image, box, class, value.
-  Layout scores;  // Image, class, box.
-  Layout classes;
-  Layout valid_boxes;
-  Layout class_thresholds;
-  Layout objectness;
-  Layout anchors;
-  Layout image_sizes;
-  Layout letterbox;
-  Layout records;
-  unsigned images;
-  unsigned class_count;
-  unsigned box_count;
+  unsigned features;
   unsigned segments_per_image;
-  int consecutive_images;
+  unsigned box_count;  // Of an input image, which may be a tile.
 
   // The fields of a key's index.
   unsigned class_shift;
   unsigned class_mask;
   unsigned box_shift;
   unsigned box_mask;
-  int ids_break_ties;
 
-  // Load and filter.
-  float box_scale;
-  float box_zero;
-  float score_scale;
-  float score_zero;
-  int sigmoid_on_load;
-  int box_format;
-  int anchor_format;
-  float variances[4];
-  float max_log_scale;
-  int reorder_corners;
-  float score_bound;     // No candidate is below it.
-  unsigned score_floor;  // The ordered bits of the lowest candidate.
-  int score_at_least;
-  int has_background;
-  int background;
-  int best_class_only;
-  int appends_singly;     // A chunk's candidates need more than one shared append.
-  int classes_are_inner;  // The filter's chunks run along the classes, not the boxes.
+  // The candidates' keys. Arrays in the scratch go by their starts, in units of 128 bytes, and have
+  // a stride of entries for each segment.
+  unsigned candidates;
+  unsigned candidates_stride;
 
-  // Suppress.
-  int compare_classes;
-  int offset_classes;
-  unsigned offset_up_to;
-  int overlap;
-  float pad;
-  float iou_threshold;
-  int iou_at_least;
-  int iou_as_product;
-  float eta;
-  unsigned keep_limit;   // Of a segment.
-  unsigned class_quota;  // Of each class within a segment; 0 for none.
-  int gaussian;
-  float sigma_factor;
-  unsigned decayed_floor;
-
-  // Scratch.
-  KeyLists candidates;  // Its limit is how many may enter suppression.
-  BoxArrays staged;     // The leading candidates, with their boxes loaded.
-  BoxArrays kept;
-  unsigned grid_heads;
-  unsigned grid_links;
-  unsigned grid_buckets;  // For each segment; 0 for no grid.
-  unsigned row_values;    // A word for each staged candidate.
-  unsigned band_rivals;
-  unsigned band_rows;
-} Params;
-
-// What the sweep does besides suppressing.
-typedef struct {
-  unsigned filter_share;  // The units that each group filters; 0 if the filter has run.
-  int sorted;
-  unsigned decided;  // Candidates that bands have decided.
-  int writes;
-} SweepParams;
-
-typedef struct {
-  Layout count;
-  Layout indices;
-  Layout classes;
-  Layout scores;
-  Layout boxes;
-  Layout rows;
-  Layout batch_count;
-  Layout records;
-  unsigned slots;
-  unsigned count_copies;
-  unsigned record_width;
-  int padding;
-  float minus_one_value;
-  int filler_from_first_box;
-  int batch_layout;
-  int scores_are_decayed;
-  int scores_are_stored;  // They mean what the input's bits do.
-  int sigmoid_on_write;
-  int boxes_are_stored;
-  int box_format;
-  int clip_to_unit;
-} WriteParams;
-
-// Most plans use none of the rarer options. The host tells by whether this changes anything, and
-// the sweep then starts with it, so that the compiler drops their code.
-static inline void assume_plain(Params* p, WriteParams* w) {
-  p->valid_boxes.type = ABSENT;
-  p->class_thresholds.type = ABSENT;
-  p->image_sizes.type = ABSENT;
-  p->letterbox.type = ABSENT;
-  p->records.type = ABSENT;
-  p->segments_per_image = 1;
-  p->has_background = 0;
-  p->appends_singly = 0;
-  p->offset_classes = 0;
-  p->pad = -0.0F;  // The one addend that changes no value.
-  p->iou_as_product = 0;
-  p->eta = 1;
-  p->class_quota = 0;
-  w->record_width = 0;
-  w->filler_from_first_box = 0;
-  w->scores_are_decayed = 0;
-  w->clip_to_unit = 0;
-}
+  Matrix class_ids;
+} JobParams;
+HAS_WORDS(JobParams, 13);
 
 // NOLINTEND(modernize-*,performance-enum-size)

@@ -25,22 +25,21 @@ constexpr double visits_per_detection = 2.5;
 
 }  // namespace
 
-Algorithm fastest_algorithm(const Schedule& limits, const Problem& problem,
-                            const NmsOptions& options, const Tuning& tuning, bool can_band) {
+Algorithm fastest_algorithm(const Schedule& limits, const Spec& spec, const Tuning& tuning,
+                            bool can_band) {
   const auto real = [](std::int64_t count) { return static_cast<double>(count); };
   const double visited =
       std::min(real(limits.entrants), visits_per_detection * real(limits.keep_limit));
-  const double passing =
-      std::min(share_above_threshold * real(limits.capacity), real(problem.boxes));
+  const double passing = std::min(share_above_threshold * real(limits.capacity), real(spec.boxes));
   const double candidates =
-      options.score_threshold ? std::max(visited, passing) : real(limits.capacity);
-  const double load = real(problem.images * limits.segments_per_image) / real(tuning.compute_units);
+      spec.options.score_threshold ? std::max(visited, passing) : real(limits.capacity);
+  const double load = real(spec.images * limits.segments_per_image) / real(tuning.compute_units);
   const double slabs = std::ceil(load) * std::max(visited / slab, 1.0);
 
   const double sort = sort_launches + load * candidates * sort_of_key;
   const double selection =
       slabs * candidates * (tuning.serial != 0 ? serial_selection_of_key : selection_of_key);
-  const bool sorts = problem.has_ids || sort < selection;
+  const bool sorts = spec.ids_break_ties() || sort < selection;
   const double sweep = (sorts ? sort : selection) + slabs * sweep_of_slab;
   const double bands = sort + band_launches + load * visited * band_of_row;
   if (can_band && bands < sweep) return Algorithm::bands;

@@ -10,7 +10,7 @@ namespace cldet::engine {
 enum class Algorithm : std::uint8_t { sweep = 1, sorted_sweep, bands };
 
 /// The one that should take least time, for a schedule whose limits are set.
-Algorithm fastest_algorithm(const Schedule& limits, const Problem& problem,
-                            const NmsOptions& options, const Tuning& tuning, bool can_band);
+Algorithm fastest_algorithm(const Schedule& limits, const Spec& spec, const Tuning& tuning,
+                            bool can_band);
 
 }  // namespace cldet::engine

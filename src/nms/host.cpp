@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "cldet/nms.hpp"
-#include "nms/each_input.hpp"
-#include "nms/validate.hpp"
+#include "nms/spec/names.hpp"
+#include "nms/spec/spec.hpp"
 #include "runtime/check.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/views.hpp"
@@ -27,13 +27,11 @@ class Buffers {
   }
 
   /// Copies the view's own span, so that views of one large array stay cheap.
-  std::optional<Tensor> upload(const engine::NamedView<const void*>& input) {
-    if (input.view == nullptr) return std::nullopt;
-    const HostTensor& host = *input.view;
-    runtime::check_memory(input.name, host);
+  Tensor upload(const char* name, const HostTensor& host) {
+    runtime::check_memory(name, host);
     Tensor tensor(nullptr, host.type, host.shape, host.strides);
     if (const std::int64_t elements = runtime::extent(tensor); elements != 0) {
-      tensor.data = keep(input.name, bytes_of(host.type, elements),
+      tensor.data = keep(name, bytes_of(host.type, elements),
                          static_cast<const char*>(host.data) + bytes_of(host.type, host.offset));
     }
     return tensor;
@@ -62,26 +60,35 @@ std::vector<Value> read_leading(const cl::CommandQueue& queue, cl_mem buffer, st
 
 std::vector<Detection> nms(const Device& device, const HostNmsInputs& inputs,
                            const NmsOptions& options) {
-  const engine::Problem problem = engine::check_problem(inputs, options);
+  const engine::Spec spec = engine::resolve(inputs, options);
   Buffers buffers(device);
-  std::array<std::optional<Tensor>, engine::input_count> up;
-  const auto views = engine::each_input(inputs);
-  std::transform(views.begin(), views.end(), up.begin(),
-                 [&](const auto& input) { return buffers.upload(input); });
-  const NmsInputs tensors{*up[0], *up[1], up[2], up[3], up[4], up[5], up[6], up[7], up[8], up[9]};
+  NmsInputs tensors;
+  if (inputs.head) {
+    Head& head = tensors.head.emplace(Head{inputs.head->model, {}, inputs.head->allowed_classes});
+    for (const auto& [view, part, quantization] : inputs.head->tensors) {
+      head.tensors.push_back({buffers.upload("head", view), part, quantization});
+    }
+  } else {
+    tensors = {buffers.upload("boxes", inputs.boxes), buffers.upload("scores", inputs.scores)};
+  }
+  engine::for_each_optional_input(
+      [&](const char* name, const auto& from, auto& to) {
+        if (from) to = buffers.upload(name, *from);
+      },
+      inputs, tensors);
 
   // Without gaps between the images, only the detections need to be read.
   NmsOptions packed = options;
   if (packed.batch_layout == BatchLayout::blocks) packed.batch_layout = BatchLayout::packed;
-  packed.max_total = std::min(problem.slots, problem.classes * problem.boxes);
+  packed.max_total = std::min(spec.slots, spec.classes * spec.boxes);
   NmsPlan plan(device, tensors, packed);
   const std::int64_t slots = plan.slots();
-  const std::int64_t values = engine::box_values(options);
+  const std::int64_t values = spec.box_values();
   NmsOutputs outputs;
   outputs.batch_count = buffers.allocate("batch_count", Type::i32, {});
-  outputs.rows = buffers.allocate("rows", Type::i32, {problem.images, slots, 3});
-  outputs.scores = buffers.allocate("scores", Type::f32, {problem.images, slots});
-  outputs.boxes = buffers.allocate("boxes", Type::f32, {problem.images, slots, values});
+  outputs.rows = buffers.allocate("rows", Type::i32, {spec.images, slots, 3});
+  outputs.scores = buffers.allocate("scores", Type::f32, {spec.images, slots});
+  outputs.boxes = buffers.allocate("boxes", Type::f32, {spec.images, slots, values});
 
   const cl::CommandQueue queue = runtime::make_queue(device);
   plan.enqueue(queue(), tensors, outputs);

@@ -1,84 +1,120 @@
 #include "nms/kernels.hpp"
 
 #include <algorithm>
+#include <string>
 
 #include "nms/params.hpp"
-#include "runtime/device_state.hpp"
 
 namespace cldet::engine {
+namespace {
 
 using runtime::Defines;
-
-namespace {
+using runtime::Kernel;
 
 /// The flags of a group are at most 32 words.
 constexpr std::int64_t max_team = 1024;
 
+/// What a program is made of, beside the job.
+enum Stage : std::uint8_t {
+  boxes = 1,
+  scores = 2,
+  filter = 4,
+  metric = 8,
+  grid = 16,
+  sink = 32,
+  sweep = 64
+};
+
+/// Each program gets only the macros that it reads, so that plans share as many as they can.
+Defines defines_for(unsigned stages, const Spec& spec, const Schedule& schedule,
+                    const Variant& variant, const Tuning& tuning) {
+  const auto has = [&](unsigned stage) { return (stages & stage) != 0; };
+  const auto flag = [](bool value) { return value ? 1 : 0; };
+  const unsigned features = JOB_FEATURES | (has(boxes | scores) ? SOURCE_FEATURES : 0) |
+                            (has(filter) ? FILTER_FEATURES : 0) |
+                            (has(metric) ? SUPPRESS_FEATURES : 0) |
+                            (has(sink) ? SINK_FEATURES : 0) | (has(sweep) ? SWEEP_FEATURES : 0);
+  Defines defines;
+  defines.set("CLASS_IDS", flag(spec.has_ids))
+      .set("FEATURES", tuning.specialize != 0 ? std::int64_t{variant.features & features} : -1);
+  if (has(boxes | metric)) defines.set("ROTATED", flag(spec.is_rotated()));
+  if (has(boxes)) {
+    defines.set("BOX_TYPE", spec.source.levels[0].boxes.type)
+        .set("BOX_CODING", variant.box_coding)
+        .set("HEAD_TENSORS", variant.head_tensors);
+  }
+  if (has(scores)) defines.set("SCORE_TYPE", spec.source.levels[0].scores.type);
+  if (has(metric)) {
+    defines.set("MEASURE", static_cast<std::int64_t>(spec.options.overlap))
+        .set("GIVEN_AREAS", flag(variant.given_areas));
+  }
+  if (has(grid)) defines.set("GRID", flag(schedule.uses_grid));
+  if (has(sweep)) defines.set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512);
+  return defines;
+}
+
 }  // namespace
 
-// Each program gets only the macros that it reads, so that plans share as many as they can.
-Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOptions& options,
-                      const Problem& problem, const Schedule& schedule) {
-  const Tuning tuning(runtime::tuning_of(device));
-  const auto stream = [&](const char* file, const char* name, const Defines& defines) {
-    return runtime::build_kernel(device, file, name, defines, tuning.stream_group);
+Kernels build_kernels(const Device& device, const Spec& spec, const Schedule& schedule,
+                      const Variant& variant, const Tuning& tuning) {
+  const auto with = [&](unsigned stages) {
+    return defines_for(stages, spec, schedule, variant, tuning);
   };
-  const auto team = [&](const char* file, const char* name, const Defines& defines,
-                        std::int64_t most = max_team) {
-    return runtime::build_kernel(device, file, name, defines, std::min(tuning.team_group, most));
+  const auto build = [&](const std::string& file, const char* name, const Defines& defines,
+                         std::int64_t group) {
+    return runtime::build_kernel(device, "nms/" + file, name, defines, group);
   };
-  const auto flag = [](bool value) { return value ? 1 : 0; };
-
-  const Defines keys = Defines().set("CLASS_IDS", flag(inputs.classes.has_value()));
-  const Defines boxes = Defines(keys)
-                            .set("BOX_TYPE", inputs.boxes.type)
-                            .set("ANCHORS", flag(inputs.anchors.has_value()))
-                            .set("ROTATED", flag(options.box_format == BoxFormat::rotated));
-  const auto with_scores = [&](Defines defines) {
-    return defines.set("SCORE_TYPE", inputs.scores.type)
-        .set("SCORE_FACTORS", flag(inputs.objectness || applies_sigmoid_on_load(inputs, options)));
-  };
-  const Defines overlaps = Defines(boxes).set(
-      "AREA_FROM_SIZE",
-      flag(rules_of(options.rules).area_from_size && !inputs.anchors && !inputs.image_sizes &&
-           !options.plus_one && options.box_format == BoxFormat::center));
-  const Defines greedy = Defines(overlaps).set("GRID", flag(schedule.uses_grid));
+  const std::int64_t stream = tuning.stream_group;
+  const std::int64_t team = std::min(tuning.team_group, max_team);
 
   Kernels kernels;
-  kernels.filter = stream("nms/filter_kernel.cl", "filter", with_scores(boxes));
-  kernels.write_results = stream("nms/write_kernel.cl", "write_results", with_scores(boxes));
-  const bool decays = decays_scores(options.method);
-  if (decays || schedule.sorts_candidates || schedule.sorts_by_score || schedule.sorts_by_class) {
-    const Defines sort = Defines(keys).set("SORT_TILE", sort_tile(tuning));
-    const bool serial = tuning.serial != 0;
-    const char* file = serial ? "nms/sort_serial_kernels.cl" : "nms/sort_parallel_kernels.cl";
-    const std::int64_t group = serial ? 1 : tuning.stream_group;
-    kernels.sort_tiles = runtime::build_kernel(device, file, "sort_tiles", sort, group);
-    kernels.merge_runs = runtime::build_kernel(device, file, "merge_runs", sort, group);
+  if (variant.head_tensors > 0)
+    kernels.store_level = build("source/level_kernel.cl", "store_level", {}, 1);
+  if (!schedule.sweep_filters) {
+    kernels.filter =
+        build("source/filter_kernel.cl", "filter", with(boxes | scores | filter), stream);
   }
-  if (decays || schedule.banded > 0) {
-    kernels.stage_boxes = stream("nms/stage_kernel.cl", "stage_boxes", overlaps);
+  if (!spec.is_greedy() || spec.merges() || schedule.sorts_candidates || schedule.sorts_by_score ||
+      schedule.sorts_by_class) {
+    const Defines defines = with(0).set("PIECE", first_piece(tuning));
+    const bool serial = tuning.serial != 0;
+    const char* file = serial ? "order/sort_serial_kernels.cl" : "order/sort_parallel_kernels.cl";
+    kernels.sort_pieces = build(file, "sort_pieces", defines, serial ? 1 : stream);
+    kernels.join_pieces = build(file, "join_pieces", defines, serial ? 1 : stream);
+  }
+  if (!spec.is_greedy() || schedule.banded > 0) {
+    kernels.stage_boxes =
+        build("suppress/stage_kernel.cl", "stage_boxes", with(boxes | metric), stream);
   }
   if (schedule.banded > 0) {
-    kernels.settle_band = team("nms/band_settle_kernel.cl", "settle_band",
-                               Defines(greedy).set("BAND_STEPS", band_steps(tuning)));
-    kernels.test_band = stream("nms/band_pairs_kernel.cl", "test_band", greedy);
+    kernels.settle_band = build("suppress/band_settle_kernel.cl", "settle_band",
+                                with(metric | grid).set("BAND_STEPS", band_steps(tuning)), team);
+    kernels.test_band =
+        build("suppress/band_pairs_kernel.cl", "test_band", with(metric | grid), stream);
   }
-  if (is_soft(options.method)) {
-    kernels.suppress = team("nms/soft_kernel.cl", "soft_nms", overlaps);
-  } else if (is_matrix(options.method)) {
-    kernels.suppress = stream("nms/matrix_kernel.cl", "matrix_nms", overlaps);
+  if (spec.is_soft()) {
+    kernels.suppress = build("suppress/soft_kernel.cl", "soft_nms", with(metric), team);
+  } else if (spec.is_matrix()) {
+    kernels.suppress = build("suppress/matrix_kernel.cl", "matrix_nms", with(metric), stream);
+  } else if (spec.is_fast()) {
+    kernels.enter_boxes =
+        build("suppress/fast_kernels.cl", "enter_boxes", with(metric | grid), stream);
+    kernels.suppress = build("suppress/fast_kernels.cl", "fast_nms", with(metric | grid), stream);
   } else {
-    const bool plain = tuning.specialize != 0 && is_plain(inputs, options, problem, schedule);
-    kernels.suppress = team("nms/sweep_kernel.cl", "sweep",
-                            with_scores(greedy)
-                                .set("PLAIN", flag(plain))
-                                .set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512),
-                            sweep_group(tuning));
+    kernels.suppress =
+        build("suppress/sweep_kernel.cl", "sweep",
+              with(boxes | scores | filter | metric | grid | sink | sweep), sweep_group(tuning));
+  }
+  if (spec.needs_owners()) {
+    const Defines defines = with(boxes | metric | grid);
+    kernels.clear_owners = build("suppress/owner_kernels.cl", "clear_owners", defines, stream);
+    kernels.find_owners = build("suppress/owner_kernels.cl", "find_owners", defines, stream);
   }
   if (schedule.segments_per_image > 1) {
-    kernels.collect_classes = stream("nms/collect_kernel.cl", "collect_classes", keys);
+    kernels.collect_classes = build("order/collect_kernel.cl", "collect_classes", with(0), stream);
   }
+  kernels.write_results =
+      build("sink/write_kernel.cl", "write_results", with(boxes | scores | sink), stream);
   return kernels;
 }
 

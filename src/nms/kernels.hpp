@@ -2,20 +2,24 @@
 
 #include <algorithm>
 
-#include "nms/schedule.hpp"
+#include "nms/variant.hpp"
 #include "runtime/kernel.hpp"
 
 namespace cldet::engine {
 
 /// Those that a schedule has no use for stay empty.
 struct Kernels {
+  runtime::Kernel store_level;
   runtime::Kernel filter;
-  runtime::Kernel sort_tiles;
-  runtime::Kernel merge_runs;
+  runtime::Kernel sort_pieces;
+  runtime::Kernel join_pieces;
   runtime::Kernel stage_boxes;
   runtime::Kernel test_band;
   runtime::Kernel settle_band;
-  runtime::Kernel suppress;  ///< The sweep, or the soft or matrix method.
+  runtime::Kernel enter_boxes;
+  runtime::Kernel suppress;  ///< The sweep, or the soft, matrix or fast method.
+  runtime::Kernel clear_owners;
+  runtime::Kernel find_owners;
   runtime::Kernel collect_classes;
   runtime::Kernel write_results;
 };
@@ -26,11 +30,11 @@ inline std::int64_t band_steps(const Tuning& tuning) {
 }
 
 /// The keys that the first launch of a sort puts in order.
-inline std::int64_t sort_tile(const Tuning& tuning) {
+inline std::int64_t first_piece(const Tuning& tuning) {
   return tuning.serial != 0 ? 2048 : 1024;
 }
 
-Kernels build_kernels(const Device& device, const NmsInputs& inputs, const NmsOptions& options,
-                      const Problem& problem, const Schedule& schedule);
+Kernels build_kernels(const Device& device, const Spec& spec, const Schedule& schedule,
+                      const Variant& variant, const Tuning& tuning);
 
 }  // namespace cldet::engine

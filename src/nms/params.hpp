@@ -1,21 +1,30 @@
-// The kernels' view of a run.
+// The kernels' parameters, as C++ sees them.
 #pragma once
 
-#include "nms/schedule.hpp"
+#include <cstdint>
+
+#include "nms/spec/source.hpp"
 
 namespace cldet::engine {
 
 #include "nms/params.h"
+// Each stage's own.
+#include "nms/metric/params.h"
+#include "nms/order/params.h"
+#include "nms/sink/params.h"
+#include "nms/source/params.h"
+#include "nms/suppress/params.h"
 
-/// Sets all that follows from the arguments: everything but the places in the scratch.
-void describe_inputs(Params& params, const NmsInputs& inputs, const NmsOptions& options,
-                     const Problem& problem, const Schedule& schedule);
+static_assert(MOST_LEVELS == most_levels && MOST_BOXES_PER_CELL == most_boxes_per_cell);
+static_assert(FORMAT_ROTATED == static_cast<int>(BoxFormat::rotated));
+static_assert(MEASURE_PROBIOU == static_cast<int>(OverlapMeasure::probiou));
+static_assert(PAD_ZERO == static_cast<int>(Padding::zero));
+static_assert(LAYOUT_MERGED == static_cast<int>(BatchLayout::merged));
 
-WriteParams describe_outputs(const NmsOutputs& outputs, const NmsInputs& inputs,
-                             const NmsOptions& options, const Problem& problem);
-
-/// Whether `assume_plain` holds for every run of such a plan.
-bool is_plain(const NmsInputs& inputs, const NmsOptions& options, const Problem& problem,
-              const Schedule& schedule);
+/// Sizes, strides and offsets have been checked to fit.
+template <class Value>
+unsigned narrow(Value value) {
+  return static_cast<unsigned>(value);
+}
 
 }  // namespace cldet::engine

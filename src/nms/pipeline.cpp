@@ -11,236 +11,226 @@ namespace {
 
 using runtime::ceil_div;
 
-/// What a group on a serial device takes at least, to be worth its start.
-constexpr std::int64_t serial_share = 4096;
-
 /// Up to this many rows, the pair tests of a band do not fill the device.
 constexpr std::int64_t short_band = 6144;
 
-unsigned narrow(std::int64_t value) {
-  return static_cast<unsigned>(value);
-}
-
-cl_mem buffer_of(const std::optional<Tensor>& tensor) {
-  return tensor ? tensor->data : nullptr;
-}
-
-/// The buffers of the inputs that have one of `roles`, and null for the others.
-std::array<cl_mem, input_count> buffers_of(const NmsInputs& inputs, unsigned roles) {
-  std::array<cl_mem, input_count> buffers{};
-  const auto views = each_input(inputs);
-  std::transform(views.begin(), views.end(), buffers.begin(), [&](const auto& input) {
-    return input.view != nullptr && (input.role & roles) != 0 ? input.view->data : nullptr;
-  });
-  return buffers;
-}
-
-/// The runs that each pass merges on a GPU. A wide pass saves launches, and a narrow one searches.
-std::int64_t merge_fan(std::int64_t runs) {
+/// The pieces that each pass joins on a GPU. A wide pass saves launches, and a narrow one searches.
+std::int64_t join_fan(std::int64_t pieces) {
   constexpr std::int64_t one_pass = 96;
   constexpr std::int64_t narrow_pass = 16;
-  if (runs <= one_pass) return runs;
-  const double passes = std::ceil(std::log(runs) / std::log(narrow_pass));
-  return std::llround(std::ceil(std::pow(runs, 1 / passes)));
+  if (pieces <= one_pass) return pieces;
+  const double passes = std::ceil(std::log(pieces) / std::log(narrow_pass));
+  return std::llround(std::ceil(std::pow(pieces, 1 / passes)));
 }
 
 }  // namespace
 
-Pipeline::Pipeline(const Setup& setup, const Problem& problem, const NmsInputs& inputs,
-                   const NmsOutputs& outputs, cl_mem scratch, cl_mem state,
-                   runtime::Launcher& launcher)
-    : setup_(setup),
-      kernels_(setup.kernels),
-      problem_(problem),
+Pipeline::Pipeline(const Run& run, const HeadTable& table, runtime::Launcher& launcher)
+    : run_(run),
+      spec_(run.spec),
+      schedule_(run.schedule),
+      kernels_(run.setup.kernels),
+      scratch_(run.setup.scratch),
+      table_(table),
       launcher_(launcher),
-      schedule_(run_schedule(setup.schedule, problem, setup.options, setup.tuning)),
-      params_(setup.scratch.params),
-      write_params_(describe_outputs(outputs, inputs, setup.options, problem)),
-      all_inputs_(buffers_of(inputs, ~0U)),
-      ids_(buffers_of(inputs, holds_ids)),
-      geometry_(buffers_of(inputs, holds_ids | holds_geometry)),
-      scoring_(buffers_of(inputs, holds_ids | holds_scoring)),
-      outputs_{buffer_of(outputs.count),       buffer_of(outputs.indices),
-               buffer_of(outputs.classes),     buffer_of(outputs.scores),
-               buffer_of(outputs.boxes),       buffer_of(outputs.rows),
-               buffer_of(outputs.batch_count), buffer_of(outputs.records)},
-      scratch_(scratch),
-      state_(state) {
-  describe_inputs(params_, inputs, setup.options, problem, schedule_);
-}
+      job_(job_arguments(run)),
+      metric_(metric_params(spec_)),
+      suppress_(suppress_params(run)),
+      spare_keys_(scratch_.candidates) {}
 
 void Pipeline::reset_state(std::int64_t images) {
-  Params params = params_;
-  params.images = narrow(images);
-  WriteParams nothing{};
-  nothing.batch_count.type = ABSENT;
-  launcher_.launch(kernels_.write_results, {1, images}, ids_, scratch_, state_, params,
-                   KeyLists{0, 0, 1, STATE_KEPT, 0, 0}, outputs_, nothing);
+  ExtraArguments nothing{};
+  std::get<ExtraParams>(nothing).batch_count = ABSENT;
+  std::get<ExtraParams>(nothing).images = narrow(images);
+  launcher_.launch(kernels_.write_results, {1, images}, job_,
+                   KeyLists{0, 0, 1, STATE_KEPT, 0, BY_SCORE}, source({}), SinkArguments{}, nothing,
+                   MergeParams{});
 }
 
 void Pipeline::enqueue() {
-  const std::int64_t filter_groups = sweep_filter_groups();
-  if (filter_groups == 0) filter();
+  if (!schedule_.sweep_filters) filter();
   if (schedule_.sorts_candidates) sort_candidates();
-
-  bool written = false;
-  if (decays_scores(setup_.options.method)) {
-    decay_scores();
+  if (!spec_.is_greedy()) {
+    judge_entrants();
   } else if (const std::int64_t decided = decide_bands();
              decided == 0 || decided < schedule_.entrants) {
-    written = sweep_writes();
-    const std::int64_t share =
-        filter_groups > 1 ? kernels_.suppress.group_size : filter_groups * filter_units();
-    const SweepParams stage{narrow(share), schedule_.sorts_candidates ? 1 : 0, narrow(decided),
-                            written ? 1 : 0};
-    launch(kernels_.suppress, all_inputs_, per_segment(std::max<std::int64_t>(filter_groups, 1)),
-           stage, outputs_, write_params_);
+    const bool writes = sweep_writes();
+    sweep(decided, writes);
+    if (writes) return;
   }
-  if (!written) write(order_results());
+  if (spec_.merges() || run_.outputs.owners) find_owners();
+  write(order_results());
 }
 
-runtime::Groups Pipeline::per_segment(std::int64_t groups) const {
-  return {groups, problem_.images, schedule_.segments_per_image};
+SourceArguments Pipeline::source(Reads reads) const {
+  return source_arguments(run_, table_, reads);
 }
 
 /// Groups for a kernel that loops over `units`: enough to fill the device, and at least one.
 std::int64_t Pipeline::spread(std::int64_t units, std::int64_t units_per_group) const {
-  const Tuning& tuning = setup_.tuning;
+  const Tuning& tuning = run_.setup.tuning;
   const std::int64_t share = tuning.serial != 0 ? serial_share : units_per_group;
   return std::clamp<std::int64_t>(ceil_div(units, share), 1, 8 * tuning.compute_units);
 }
 
-/// Of one image; see filter.cl.
-std::int64_t Pipeline::filter_units() const {
-  if (params_.best_class_only != 0) return problem_.boxes;
-  return params_.classes_are_inner != 0 ? problem_.boxes * (ceil_div(problem_.classes, CHUNK) + 1)
-                                        : problem_.classes * (ceil_div(problem_.boxes, CHUNK) + 1);
+/// See suppress/rows.cl.
+std::int64_t Pipeline::groups_for_rows(const runtime::Kernel& kernel) const {
+  return spread(schedule_.entrants, ceil_div(kernel.group_size, ROW_PARTS));
 }
 
-/// The groups with which the sweep filters an image in less time than a launch takes, or 0. Several
-/// need NVIDIA's fences, and must all fit the device at once.
-std::int64_t Pipeline::sweep_filter_groups() const {
-  if (decays_scores(setup_.options.method) || schedule_.sorts_candidates ||
-      schedule_.segments_per_image > 1) {
-    return 0;
-  }
-  const Tuning& tuning = setup_.tuning;
-  const std::int64_t items = kernels_.suppress.group_size;
-  const std::int64_t small = tuning.serial != 0 ? 256 * serial_share : CHUNK * items;
-  if (problem_.classes * problem_.boxes <= small) return 1;
-  const std::int64_t groups = ceil_div(filter_units(), items);
-  return tuning.ptx != 0 && groups * problem_.images <= tuning.compute_units ? groups : 0;
-}
-
-/// Likewise it writes a few slots, if they depend on nothing but its own list.
+/// It does if the outputs depend on nothing but its own list.
 bool Pipeline::sweep_writes() const {
-  const std::int64_t few =
-      setup_.tuning.serial != 0 ? serial_share : 4 * kernels_.suppress.group_size;
-  return schedule_.segments_per_image == 1 && !schedule_.sorts_by_class && problem_.slots <= few &&
-         write_params_.batch_layout == LAYOUT_BLOCKS && write_params_.batch_count.type == ABSENT &&
-         write_params_.filler_from_first_box == 0;
+  const bool shares_slots = spec_.options.batch_layout != BatchLayout::blocks && spec_.images > 1;
+  return schedule_.sweep_may_write && !shares_slots && !run_.outputs.batch_count &&
+         !run_.outputs.network_boxes;
 }
 
 void Pipeline::filter() {
-  const std::int64_t share = setup_.tuning.serial != 0 ? serial_share : kernels_.filter.group_size;
-  launch(kernels_.filter, params_.offset_classes != 0 ? all_inputs_ : scoring_,
-         {ceil_div(filter_units(), share), problem_.images}, narrow(share));
+  const FilterShape shape =
+      filter_shape(spec_, run_.setup.tuning, kernels_.filter.group_size, false);
+  launcher_.launch(kernels_.filter, {shape.groups, spec_.source.images}, job_,
+                   source({run_.setup.variant.has(FEATURE_CLASS_OFFSETS), true}),
+                   filter_arguments(run_, table_, shape));
 }
 
 void Pipeline::sort(Lists& lists) {
   if (lists.longest <= 1) return;
-  const runtime::Groups groups{spread(lists.longest, 32), problem_.images, lists.keys.per_image};
-  launch(kernels_.sort_tiles, ids_, groups, lists.keys, lists.spare);
+  const Tuning& tuning = run_.setup.tuning;
+  const runtime::Groups groups{spread(lists.longest, 32), spec_.images, lists.keys.per_image};
+  launcher_.launch(kernels_.sort_pieces, groups, job_, lists.keys, lists.spare);
   std::swap(lists.keys.keys, lists.spare);
 
-  const std::int64_t tile = sort_tile(setup_.tuning);
-  const std::int64_t fan = setup_.tuning.serial != 0 ? 2 : merge_fan(ceil_div(lists.longest, tile));
-  for (std::int64_t run = tile; run < lists.longest; run *= fan) {
-    launch(kernels_.merge_runs, ids_, groups, lists.keys, lists.spare, narrow(run), narrow(fan));
+  const std::int64_t first = first_piece(tuning);
+  const std::int64_t fan = tuning.serial != 0 ? 2 : join_fan(ceil_div(lists.longest, first));
+  for (std::int64_t piece = first; piece < lists.longest; piece *= fan) {
+    launcher_.launch(kernels_.join_pieces, groups, job_, lists.keys, lists.spare, narrow(piece),
+                     narrow(fan));
     std::swap(lists.keys.keys, lists.spare);
   }
 }
 
 void Pipeline::sort_candidates() {
-  Lists lists{params_.candidates, setup_.scratch.spare_keys, schedule_.capacity};
-  lists.keys.limit = narrow(schedule_.capacity);
+  Lists lists{
+      {scratch_.candidates, scratch_.candidates_stride, narrow(schedule_.segments_per_image),
+       STATE_CANDIDATES, narrow(schedule_.capacity), BY_SCORE},
+      scratch_.spare_keys,
+      schedule_.capacity};
   sort(lists);
-  params_.candidates.keys = lists.keys.keys;
+  std::get<JobParams>(job_).candidates = lists.keys.keys;
 }
 
 void Pipeline::stage_boxes(std::int64_t count) {
-  launch(kernels_.stage_boxes, geometry_,
-         per_segment(spread(count, kernels_.stage_boxes.group_size)));
+  launch_on_segments(kernels_.stage_boxes, spread(count, kernels_.stage_boxes.group_size),
+                     scratch_.staged, source({true}));
 }
 
-void Pipeline::decay_scores() {
+/// The methods that are not greedy.
+void Pipeline::judge_entrants() {
   stage_boxes(schedule_.entrants);
-  if (is_soft(setup_.options.method)) {
-    launch(kernels_.suppress, all_inputs_, per_segment(1));
-    return;
-  }
-  for (const int decays : {0, 1}) {
-    launch(kernels_.suppress, all_inputs_, per_segment(spread(schedule_.entrants, 32)), decays);
+  if (spec_.is_soft()) {
+    launch_on_segments(kernels_.suppress, 1, scratch_.staged, decay_params(spec_));
+  } else if (spec_.is_matrix()) {
+    for (const int decays : {0, 1}) {
+      launch_on_segments(kernels_.suppress, spread(schedule_.entrants, 32), scratch_.staged,
+                         decay_params(spec_), decays);
+    }
+  } else {
+    launch_on_segments(kernels_.enter_boxes,
+                       spread(schedule_.entrants, kernels_.enter_boxes.group_size),
+                       scratch_.staged);
+    launch_on_segments(kernels_.suppress, groups_for_rows(kernels_.suppress), scratch_.staged);
   }
 }
 
 /// Returns how many candidates the bands cover.
 std::int64_t Pipeline::decide_bands() {
   if (schedule_.banded == 0) return 0;
-  stage_boxes(params_.staged.stride);
-  const std::int64_t rows = params_.band_rows;
-  // Narrow tiles finish a short band or costly pairs sooner, and wide ones cost less in all.
-  const bool is_long = schedule_.banded > short_band && params_.box_format != FORMAT_ROTATED;
+  stage_boxes(scratch_.staged.boxes.stride);
+  BandParams band = scratch_.band;
+  // Narrow trays finish a short band or costly pairs sooner, and wide ones cost less in all.
+  const bool is_long = schedule_.banded > short_band && !spec_.is_rotated();
   const std::int64_t width = is_long ? BAND_COLUMNS : BAND_COLUMNS / 2;
-  const std::int64_t tasks = BAND_PARTS + ceil_div(rows, width);
-  const std::int64_t groups = tasks * ceil_div(rows, kernels_.test_band.group_size);
-  const std::int64_t settlers = ceil_div(rows, kernels_.settle_band.group_size);
-  const bool rereads_boxes =
-      params_.box_format == FORMAT_ROTATED || rules_of(setup_.options.rules).area_from_size;
-  std::int64_t first = 0;
-  for (; first < schedule_.banded; first += rows) {
-    launch(kernels_.test_band, rereads_boxes ? geometry_ : ids_, per_segment(groups), narrow(first),
-           narrow(width));
-    launch(kernels_.settle_band, ids_, per_segment(settlers), narrow(first));
+  const std::int64_t tasks = BAND_PARTS + ceil_div(band.rows, width);
+  const std::int64_t groups = tasks * ceil_div(band.rows, kernels_.test_band.group_size);
+  const std::int64_t settlers = ceil_div(band.rows, kernels_.settle_band.group_size);
+  for (; band.first < schedule_.banded; band.first += band.rows) {
+    launch_on_segments(kernels_.test_band, groups, scratch_.staged, band, narrow(width));
+    launch_on_segments(kernels_.settle_band, settlers, scratch_.staged, band);
   }
-  return first;
+  return band.first;
+}
+
+void Pipeline::sweep(std::int64_t decided, bool writes) {
+  const bool filters = schedule_.sweep_filters;
+  const FilterShape shape =
+      filters ? filter_shape(spec_, run_.setup.tuning, kernels_.suppress.group_size, true)
+              : FilterShape{};
+  const SweepParams params{schedule_.sorts_candidates ? 1 : 0, narrow(decided), writes ? 1 : 0};
+  launch_on_segments(kernels_.suppress, std::max<std::int64_t>(shape.groups, 1), params,
+                     source({true, filters || writes}), filter_arguments(run_, table_, shape),
+                     writes ? sink_arguments(run_) : SinkArguments{});
+}
+
+void Pipeline::find_owners() {
+  const OwnerParams params = owner_params(run_);
+  cl_mem owners = buffer_of(run_.outputs.owners);
+  if (owners != nullptr) {
+    const std::int64_t classes = run_.outputs.owners->shape.size() == 3 ? spec_.classes : 1;
+    launcher_.launch(kernels_.clear_owners,
+                     {spread(spec_.boxes, kernels_.clear_owners.group_size), spec_.images, classes},
+                     owners, params.owners, narrow(spec_.boxes));
+  }
+  launch_on_segments(kernels_.find_owners, groups_for_rows(kernels_.find_owners), source({true}),
+                     owners, params);
+  if (!spec_.merges()) return;
+  Lists members{{scratch_.members, scratch_.candidates_stride, 1, STATE_MEMBERS,
+                 narrow(schedule_.entrants), BY_OWNER},
+                scratch_.spare_members,
+                schedule_.entrants};
+  sort(members);
+  members_ = members.keys.keys;
+  spare_keys_ = members.spare;
 }
 
 /// Turns the segments' kept keys into one list an image, in the output's order.
 Pipeline::Lists Pipeline::order_results() {
-  const std::int64_t longest =
-      is_matrix(setup_.options.method) ? schedule_.entrants : schedule_.keep_limit;
-  Lists lists{{params_.kept.keys, params_.kept.stride, params_.segments_per_image, STATE_KEPT,
-               narrow(longest), 0},
-              params_.candidates.keys,
+  const bool keeps_all = spec_.is_matrix() || spec_.is_fast();
+  const std::int64_t longest = keeps_all ? schedule_.entrants : schedule_.keep_limit;
+  Lists lists{{scratch_.kept.keys, scratch_.kept.stride, narrow(schedule_.segments_per_image),
+               STATE_KEPT, narrow(longest), BY_SCORE},
+              spare_keys_,
               longest};
   const auto cut = [&](std::int64_t limit) {
     lists.longest = std::min(lists.longest, limit);
     lists.keys.limit = narrow(lists.longest);
   };
-  if (decays_scores(setup_.options.method)) sort(lists);
+  if (!spec_.is_greedy()) sort(lists);
   cut(schedule_.keep_limit);
 
   if (const std::int64_t classes = schedule_.segments_per_image; classes > 1) {
     const Lists joined{{lists.spare, narrow(classes * lists.keys.stride), 1, STATE_COLLECTED,
-                        narrow(classes * lists.longest), 0},
+                        narrow(classes * lists.longest), BY_SCORE},
                        lists.keys.keys,
                        classes * lists.longest};
-    launch(kernels_.collect_classes, ids_, per_segment(1), lists.keys, joined.keys);
+    launcher_.launch(kernels_.collect_classes, {1, spec_.images, classes}, job_, lists.keys,
+                     joined.keys);
     lists = joined;
   }
   if (schedule_.sorts_by_score) sort(lists);
-  cut(problem_.slots);
-  lists.keys.by_class = setup_.options.order == NmsOrder::by_class ? 1 : 0;
+  cut(spec_.slots);
+  lists.keys.order = spec_.options.order == NmsOrder::by_class ? BY_CLASS : BY_SCORE;
   if (schedule_.sorts_by_class) sort(lists);
   return lists;
 }
 
 void Pipeline::write(const Lists& lists) {
-  launch(kernels_.write_results, all_inputs_,
-         {spread(problem_.slots, kernels_.write_results.group_size),
-          std::max<std::int64_t>(problem_.images, 1)},
-         lists.keys, outputs_, write_params_);
+  const ExtraArguments extras = extra_arguments(run_);
+  const std::int64_t items = spec_.slots << std::get<ExtraParams>(extras).lane_bits;
+  launcher_.launch(
+      kernels_.write_results,
+      {spread(items, kernels_.write_results.group_size), std::max<std::int64_t>(spec_.images, 1)},
+      job_, lists.keys, source({true, true, run_.outputs.keypoints.has_value()}),
+      sink_arguments(run_), extras, merge_params(run_, members_));
 }
 
 }  // namespace cldet::engine

@@ -2,39 +2,44 @@
 
 #include "cldet/nms.hpp"
 #include "nms/pipeline.hpp"
-#include "nms/validate.hpp"
+#include "nms/run_checks.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/memory.hpp"
 
 namespace cldet {
 namespace {
 
-engine::Setup prepare(const Device& device, const NmsInputs& largest, const NmsOptions& options,
-                      const engine::Problem& problem) {
-  engine::Tuning tuning(runtime::tuning_of(device));
-  engine::Schedule schedule = engine::plan_schedule(problem, options, tuning);
-  engine::Kernels kernels = engine::build_kernels(device, largest, options, problem, schedule);
-  if (schedule.banded > 0 && kernels.settle_band.group_size < engine::least_band_group) {
-    // The device has granted this kernel a smaller group than it grants others.
-    tuning.band = 0;
-    schedule = engine::plan_schedule(problem, options, tuning);
-    kernels = engine::build_kernels(device, largest, options, problem, schedule);
+engine::Setup prepare(const Device& device, const NmsInputs& largest, const engine::Spec& spec) {
+  for (engine::Tuning tuning(runtime::tuning_of(device));;) {
+    const engine::Schedule schedule = engine::plan_schedule(spec, largest, tuning);
+    const engine::Variant variant = engine::variant_of(spec, largest, schedule);
+    engine::Kernels kernels = engine::build_kernels(device, spec, schedule, variant, tuning);
+    // The device may grant a kernel a smaller group than the schedule has counted on.
+    if (schedule.banded > 0 && kernels.settle_band.group_size < engine::least_band_group) {
+      tuning.band = 0;
+    } else if (schedule.sweep_filters &&
+               kernels.suppress.group_size < engine::sweep_group(tuning)) {
+      tuning.team_group = kernels.suppress.group_size;
+    } else {
+      const engine::ScratchMap scratch = map_scratch(spec, schedule, variant, kernels, tuning);
+      return {tuning, schedule, variant, std::move(kernels), scratch};
+    }
   }
-  const engine::ScratchMap scratch = map_scratch(problem, options, schedule, kernels, tuning);
-  return {options, tuning, schedule, std::move(kernels), scratch};
 }
 
 }  // namespace
 
 struct NmsPlan::State {
-  State(Device target, const NmsInputs& inputs, const NmsOptions& options, Scratch owner)
+  State(Device target, NmsInputs inputs, const NmsOptions& given, Scratch owner)
       : device(std::move(target)),
-        largest(inputs),
-        problem(engine::check_problem(inputs, options)),
-        setup(prepare(device, inputs, options, problem)),
+        largest(std::move(inputs)),
+        options(given),
+        planned(engine::resolve(largest, options)),
+        setup(prepare(device, largest, planned)),
+        table(device, planned, largest),
         scratch(device, setup.scratch.bytes, owner) {
     const std::int64_t bytes =
-        problem.images * setup.schedule.segments_per_image * engine::STATE_WORDS * 4;
+        planned.images * setup.schedule.segments_per_image * engine::STATE_WORDS * 4;
     if (owner == Scratch::caller) segments = runtime::allocate(device, "state", bytes);
     runtime::write_zeros(device, owner == Scratch::caller ? segments() : scratch.for_run({}),
                          bytes);
@@ -42,8 +47,10 @@ struct NmsPlan::State {
 
   Device device;
   NmsInputs largest;
-  engine::Problem problem;
+  NmsOptions options;
+  engine::Spec planned;
   engine::Setup setup;
+  engine::HeadTable table;
   runtime::ScratchBuffer scratch;
 
   /// Each run leaves its counters at zero for the next. So they head the plan's own scratch,
@@ -61,7 +68,7 @@ NmsPlan& NmsPlan::operator=(NmsPlan&& other) noexcept = default;
 NmsPlan::~NmsPlan() = default;
 
 std::int64_t NmsPlan::slots() const {
-  return state_->problem.slots;
+  return state_->planned.slots;
 }
 
 std::size_t NmsPlan::scratch_bytes() const {
@@ -70,19 +77,27 @@ std::size_t NmsPlan::scratch_bytes() const {
 
 void NmsPlan::set_thresholds(double iou_threshold, std::optional<double> score_threshold) {
   engine::check_thresholds(iou_threshold, score_threshold);
-  state_->setup.options.iou_threshold = iou_threshold;
-  state_->setup.options.score_threshold = score_threshold;
+  state_->options.iou_threshold = iou_threshold;
+  state_->options.score_threshold = score_threshold;
 }
 
 void NmsPlan::enqueue(cl_command_queue queue, const NmsInputs& inputs, const NmsOutputs& outputs,
                       const EnqueueOptions& options) {
   State& state = *state_;
-  const engine::Problem problem = engine::check_run(inputs, outputs, state.largest, state.problem,
-                                                    state.setup.options, state.device.context());
+  const engine::Setup& setup = state.setup;
+  const engine::Spec spec = engine::resolve_run(inputs, outputs, state.options, state.largest,
+                                                state.planned, state.device.context());
   runtime::Launcher launcher(state.device, queue, options);
-  engine::Pipeline pipeline(state.setup, problem, inputs, outputs, state.scratch.for_run(options),
-                            state.segments(), launcher);
-  if (std::exchange(state.run_was_cut_short, true)) pipeline.reset_state(state.problem.images);
+  const engine::Run run{setup,
+                        spec,
+                        inputs,
+                        outputs,
+                        run_schedule(setup.schedule, spec, setup.tuning),
+                        state.scratch.for_run(options),
+                        state.segments()};
+  engine::Pipeline pipeline(run, state.table, launcher);
+  if (std::exchange(state.run_was_cut_short, true)) pipeline.reset_state(state.planned.images);
+  state.table.update(spec.source, setup.kernels.store_level, launcher);
   pipeline.enqueue();
   state.run_was_cut_short = false;
   launcher.finish();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "nms/estimate.hpp"
+#include "nms/filter_shape.hpp"
 
 namespace cldet::engine {
 namespace {
@@ -13,27 +14,28 @@ constexpr std::int64_t split_keep_limit = 4096;
 /// Candidates that bands cover for each detection. The sweep takes over if it was too few.
 constexpr std::int64_t candidates_per_detection = 4;
 
-bool splits_classes(const Problem& problem, const NmsOptions& options) {
-  if (!has_independent_classes(problem, options)) return false;
-  const bool must = options.max_candidates_per_class != no_limit || adapts_threshold(options) ||
-                    decays_scores(options.method);
-  const bool limits_classes = class_limit(options) < std::min(problem.boxes, problem.slots);
-  return must || limits_classes || (problem.slots > split_keep_limit && !options.best_class_only);
+bool splits_classes(const Spec& spec) {
+  // Owners are found among the kept boxes of the whole image.
+  if (!spec.has_independent_classes() || spec.needs_owners()) return false;
+  const bool must = spec.options.max_candidates_per_class != no_limit || spec.adapts_threshold() ||
+                    spec.decays_scores();
+  const bool limits_classes = spec.options.max_per_class < std::min(spec.boxes, spec.slots);
+  return must || limits_classes || (spec.slots > split_keep_limit && !spec.options.best_class_only);
 }
 
-void set_limits(Schedule& schedule, const Problem& problem, const NmsOptions& options) {
-  const bool one_class = schedule.segments_per_image > 1 || problem.is_single_class();
-  const std::int64_t per_class = class_limit(options);
-  schedule.capacity = problem.boxes * (one_class || options.best_class_only ? 1 : problem.classes);
-  schedule.entrants =
-      std::min({schedule.capacity, options.max_candidates, options.max_candidates_per_class});
-  schedule.keep_limit = std::min(schedule.entrants, problem.slots);
+void set_limits(Schedule& schedule, const Spec& spec) {
+  const bool one_class = schedule.segments_per_image > 1 || spec.is_single_class();
+  const std::int64_t per_class = spec.options.max_per_class;
+  schedule.capacity = spec.boxes * (one_class || spec.options.best_class_only ? 1 : spec.classes);
+  schedule.entrants = std::min(
+      {schedule.capacity, spec.options.max_candidates, spec.options.max_candidates_per_class});
+  schedule.keep_limit = std::min(schedule.entrants, spec.slots);
   if (one_class || per_class == 0) {
     schedule.keep_limit = std::min(schedule.keep_limit, per_class);
-  } else if (per_class < std::min(problem.boxes, schedule.keep_limit)) {
+  } else if (per_class < std::min(spec.boxes, schedule.keep_limit)) {
     schedule.class_quota = per_class;
-    if (!problem.has_ids) {
-      schedule.keep_limit = std::min(schedule.keep_limit, per_class * problem.classes);
+    if (!spec.has_ids) {
+      schedule.keep_limit = std::min(schedule.keep_limit, per_class * spec.classes);
     }
   }
 }
@@ -43,37 +45,41 @@ std::int64_t kept_without_grid(const Tuning& tuning) {
   return std::max<std::int64_t>(512, 8 * sweep_group(tuning));
 }
 
-void choose_greedy_stages(Schedule& schedule, const Problem& problem, const NmsOptions& options,
-                          const Tuning& tuning) {
+void choose_greedy_stages(Schedule& schedule, const Spec& spec, const Tuning& tuning) {
   // A band's verdicts assume that keeping a box never changes the rules.
   const bool can_band = tuning.band > 0 && tuning.largest_team() >= least_band_group &&
-                        schedule.class_quota == 0 && !adapts_threshold(options);
+                        schedule.class_quota == 0 && !spec.adapts_threshold();
   const Algorithm algorithm = tuning.algorithm != 0
                                   ? static_cast<Algorithm>(tuning.algorithm)
-                                  : fastest_algorithm(schedule, problem, options, tuning, can_band);
+                                  : fastest_algorithm(schedule, spec, tuning, can_band);
   if (can_band && algorithm == Algorithm::bands) {
     schedule.banded = std::min(schedule.entrants, candidates_per_detection * schedule.keep_limit);
   }
-  // Selection reads only keys, which do not hold class ids.
-  schedule.sorts_candidates = algorithm != Algorithm::sweep || problem.has_ids;
+  // Selection reads only keys, which do not hold class ids. Owners need the entrants to stay
+  // listed.
+  const bool is_long = schedule.capacity > (tuning.serial != 0 ? 4096 : 65536);
+  schedule.sweep_prunes = is_long && !spec.needs_owners();
+  schedule.sorts_candidates =
+      algorithm != Algorithm::sweep || spec.ids_break_ties() ||
+      (spec.needs_owners() && (is_long || schedule.entrants < schedule.capacity));
   schedule.uses_grid = tuning.algorithm != 0
                            ? algorithm != Algorithm::sweep
                            : schedule.banded > 0 || schedule.keep_limit > kept_without_grid(tuning);
 }
 
-Schedule make_schedule(const Problem& problem, const NmsOptions& options, const Tuning& tuning,
-                       std::int64_t segments_per_image) {
+Schedule make_schedule(const Spec& spec, const Tuning& tuning, std::int64_t segments_per_image) {
   Schedule schedule;
   schedule.segments_per_image = segments_per_image;
-  set_limits(schedule, problem, options);
-  if (decays_scores(options.method)) {
-    schedule.sorts_candidates = is_matrix(options.method) || schedule.entrants < schedule.capacity;
+  set_limits(schedule, spec);
+  if (spec.is_greedy()) {
+    choose_greedy_stages(schedule, spec, tuning);
   } else {
-    choose_greedy_stages(schedule, problem, options, tuning);
+    schedule.sorts_candidates = !spec.is_soft() || schedule.entrants < schedule.capacity;
+    schedule.uses_grid = spec.is_fast();
   }
 
-  const bool by_class = options.order == NmsOrder::by_class && !problem.is_single_class();
-  const bool may_overflow = segments_per_image * schedule.keep_limit > problem.slots;
+  const bool by_class = spec.options.order == NmsOrder::by_class && !spec.is_single_class();
+  const bool may_overflow = segments_per_image * schedule.keep_limit > spec.slots;
   schedule.sorts_by_score = segments_per_image > 1 && (!by_class || may_overflow);
   schedule.sorts_by_class = by_class && (segments_per_image == 1 || schedule.sorts_by_score);
   return schedule;
@@ -81,14 +87,24 @@ Schedule make_schedule(const Problem& problem, const NmsOptions& options, const 
 
 }  // namespace
 
-Schedule plan_schedule(const Problem& largest, const NmsOptions& options, const Tuning& tuning) {
-  return make_schedule(largest, options, tuning,
-                       splits_classes(largest, options) ? largest.classes : 1);
+Schedule plan_schedule(const Spec& spec, const NmsInputs& inputs, const Tuning& tuning) {
+  Schedule schedule = make_schedule(spec, tuning, splits_classes(spec) ? spec.classes : 1);
+  if (!spec.is_greedy() || schedule.segments_per_image > 1) return schedule;
+
+  // The sweep filters or writes by itself where that takes less time than a launch.
+  schedule.sweep_filters = !schedule.sorts_candidates && !inputs.tiles && suits_sweep(spec, tuning);
+  const std::int64_t few = tuning.serial != 0 ? serial_share : 4 * sweep_group(tuning);
+  schedule.sweep_may_write = spec.slots <= few && !schedule.sorts_by_class &&
+                             !spec.needs_owners() && !spec.rules.filler_from_first_box &&
+                             !inputs.records && spec.source.keypoint_values == 0;
+  return schedule;
 }
 
-Schedule run_schedule(const Schedule& planned, const Problem& problem, const NmsOptions& options,
-                      const Tuning& tuning) {
-  Schedule schedule = make_schedule(problem, options, tuning, planned.segments_per_image);
+Schedule run_schedule(const Schedule& planned, const Spec& spec, const Tuning& tuning) {
+  Schedule schedule = make_schedule(spec, tuning, planned.segments_per_image);
+  schedule.sweep_filters = planned.sweep_filters;
+  schedule.sweep_prunes = planned.sweep_prunes;
+  schedule.sweep_may_write = planned.sweep_may_write;
   schedule.uses_grid = planned.uses_grid;
   schedule.sorts_candidates &= planned.sorts_candidates;
   schedule.banded = std::min(schedule.banded, planned.banded);

@@ -31,48 +31,57 @@ unsigned band_rows(std::int64_t rows, std::int64_t most, std::int64_t budget) {
 
 }  // namespace
 
-ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const Schedule& schedule,
+ScratchMap map_scratch(const Spec& largest, const Schedule& schedule, const Variant& variant,
                        const Kernels& kernels, const Tuning& tuning) {
   const std::int64_t segments = largest.images * schedule.segments_per_image;
   runtime::ScratchLayout layout;
   const auto add = [&](std::int64_t entries, std::int64_t bytes) {
     return layout.add(segments * entries, bytes);
   };
+  const bool has_shapes = largest.is_rotated() || variant.given_areas;
   const auto add_boxes = [&](std::int64_t entries, bool with_keys, bool with_geometry) {
     const unsigned stride = padded(entries);
-    return BoxArrays{add(stride, with_keys ? 8 : 0), add(stride, with_geometry ? 16 : 0),
-                     add(stride, with_geometry ? 4 : 0), stride};
+    const unsigned bounded = with_geometry ? stride : 0;
+    const unsigned shaped = has_shapes ? bounded : 0;
+    return BoxArrays{add(stride, with_keys ? 8 : 0),
+                     add(bounded, 16),
+                     add(bounded, 4),
+                     add(shaped, 16),
+                     add(shaped, 4),
+                     stride};
   };
 
   add(STATE_WORDS, 4);
 
-  // Once suppression is over, this array is the second one for sorting the kept keys.
+  // Unless merging needs it to the end, this array is later the second one for sorting the kept
+  // keys.
   ScratchMap map;
-  Params& params = map.params;
-  params.candidates.stride = padded(schedule.capacity);
-  params.candidates.keys = add(params.candidates.stride, 8);
-  if (schedule.sorts_candidates) map.spare_keys = add(params.candidates.stride, 8);
-
-  const bool decays = decays_scores(options.method);
-  std::int64_t staged = decays ? schedule.entrants : 0;
-  if (schedule.banded > 0) {
-    params.band_rows =
-        band_rows(schedule.banded, band_steps(tuning) * kernels.settle_band.group_size,
-                  rival_budget(segments, schedule.capacity));
-    params.band_rivals = add(rival_words(params.band_rows), 8);
-    staged = std::min(runtime::round_up(schedule.banded, params.band_rows), schedule.entrants);
+  map.candidates_stride = padded(schedule.capacity);
+  map.candidates = add(map.candidates_stride, 8);
+  if (schedule.sorts_candidates) map.spare_keys = add(map.candidates_stride, 8);
+  if (largest.merges()) {
+    map.members = add(map.candidates_stride, 8);
+    map.spare_members = add(map.candidates_stride, 8);
   }
-  params.staged = add_boxes(staged, false, true);
-  params.row_values = add(params.staged.stride, 4);
 
-  // Matrix NMS knows which to keep only after it has sorted all that stay.
-  params.kept =
-      add_boxes(is_matrix(options.method) ? schedule.entrants : schedule.keep_limit, true, !decays);
+  std::int64_t staged = largest.is_greedy() ? 0 : schedule.entrants;
+  if (schedule.banded > 0) {
+    map.band.rows = band_rows(schedule.banded, band_steps(tuning) * kernels.settle_band.group_size,
+                              rival_budget(segments, schedule.capacity));
+    map.band.rivals = add(rival_words(map.band.rows), 8);
+    staged = std::min(runtime::round_up(schedule.banded, map.band.rows), schedule.entrants);
+  }
+  map.staged.boxes = add_boxes(staged, false, true);
+  map.staged.row_values = add(map.staged.boxes.stride, 4);
+
+  // Matrix and Fast NMS know which to keep only after they have sorted all that stay.
+  const bool keeps_all = largest.is_matrix() || largest.is_fast();
+  const std::int64_t kept = keeps_all ? schedule.entrants : schedule.keep_limit;
+  map.kept = add_boxes(kept, true, largest.is_greedy());
   if (schedule.uses_grid) {
-    params.grid_buckets =
-        static_cast<unsigned>(std::min<std::int64_t>(2 * schedule.keep_limit + 8, 1 << 28));
-    params.grid_heads = add(params.grid_buckets, 4);
-    params.grid_links = add(params.kept.stride, 4);
+    map.grid_buckets = narrow(std::min<std::int64_t>(2 * kept + 9, 1 << 28));
+    map.grid_heads = add(map.grid_buckets, 4);
+    map.grid_links = add(map.kept.stride, 4);
   }
   map.bytes = layout.bytes();
   return map;

@@ -9,12 +9,21 @@ namespace cldet::engine {
 
 /// Where a plan's arrays lie. Smaller runs use the same places.
 struct ScratchMap {
-  Params params{};          ///< With only its scratch fields set.
+  unsigned candidates = 0;
+  unsigned candidates_stride = 0;
   unsigned spare_keys = 0;  ///< The second array of the candidates' sort.
+  StagedParams staged{};
+  BandParams band{};
+  BoxArrays kept{};
+  unsigned grid_heads = 0;
+  unsigned grid_links = 0;
+  unsigned grid_buckets = 0;
+  unsigned members = 0;
+  unsigned spare_members = 0;  ///< Later the second array of the kept keys' sort.
   std::int64_t bytes = 0;
 };
 
-ScratchMap map_scratch(const Problem& largest, const NmsOptions& options, const Schedule& schedule,
+ScratchMap map_scratch(const Spec& largest, const Schedule& schedule, const Variant& variant,
                        const Kernels& kernels, const Tuning& tuning);
 
 }  // namespace cldet::engine

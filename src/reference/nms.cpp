@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <map>
 
-#include "nms/each_input.hpp"
-#include "nms/validate.hpp"
+#include "nms/spec/names.hpp"
+#include "nms/spec/spec.hpp"
 #include "reference/nms_geometry.hpp"
 #include "reference/nms_merge.hpp"
 #include "reference/nms_methods.hpp"
@@ -209,10 +209,8 @@ NmsResult nms_among(const HostNmsInputs& inputs, const NmsOptions& options,
 }
 
 NmsResult nms(const HostNmsInputs& inputs, const NmsOptions& options) {
-  engine::check_problem(inputs, options);
-  for (const auto& [name, view, role] : engine::each_input(inputs)) {
-    if (view != nullptr) runtime::check_memory(name, *view);
-  }
+  engine::resolve(inputs, options);
+  engine::for_each_input(runtime::check_memory, inputs);
   return nms_among(inputs, options, nullptr);
 }
 

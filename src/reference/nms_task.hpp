@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "nms/rules.hpp"
+#include "nms/spec/rules.hpp"
 #include "reference/nms_overlap.hpp"
 #include "reference/nms_source.hpp"
 

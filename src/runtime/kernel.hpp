@@ -31,7 +31,7 @@ struct Kernel {
   std::int64_t group_size = 1;
 
   /// A bit for each buffer argument that is set to null, and need not be set so again.
-  mutable std::bitset<32> null_arguments{};
+  mutable std::bitset<64> null_arguments{};
 };
 
 /// Builds kernel `name` of a file under kernels/. Its source sees `defines`, those that

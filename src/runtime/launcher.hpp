@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <tuple>
 #include <type_traits>
+#include <variant>
 
 #include "cldet/device.hpp"
 #include "cldet/enqueue.hpp"
@@ -29,7 +31,8 @@ class Launcher {
   /// If the run was cut short before `finish`, makes the queue's later commands wait for it.
   ~Launcher();
 
-  /// Arguments are `cl_mem` handles and plain values. Nothing is launched for zero groups.
+  /// Arguments are `cl_mem` handles and plain values. An array of handles, a tuple or a variant
+  /// stands for what it holds. Nothing is launched for zero groups.
   template <class... Arguments>
   void launch(const Kernel& kernel, Groups groups, const Arguments&... arguments) {
     cl_uint index = 0;
@@ -52,18 +55,31 @@ class Launcher {
           kernel.name);
   }
 
-  /// An array of handles stands for that many arguments.
+  static void set_argument(const Kernel& kernel, cl_uint& index, cl_mem buffer) {
+    if (buffer == nullptr && kernel.null_arguments.test(index)) {
+      ++index;
+    } else {
+      set_argument<cl_mem>(kernel, index, buffer);
+      kernel.null_arguments.set(index - 1, buffer == nullptr);
+    }
+  }
+
   template <std::size_t Count>
   static void set_argument(const Kernel& kernel, cl_uint& index,
                            const std::array<cl_mem, Count>& buffers) {
-    for (cl_mem buffer : buffers) {
-      if (buffer == nullptr && kernel.null_arguments.test(index)) {
-        ++index;
-      } else {
-        set_argument(kernel, index, buffer);
-        kernel.null_arguments.set(index - 1, buffer == nullptr);
-      }
-    }
+    for (cl_mem buffer : buffers) set_argument(kernel, index, buffer);
+  }
+
+  template <class... Values>
+  static void set_argument(const Kernel& kernel, cl_uint& index,
+                           const std::tuple<Values...>& values) {
+    std::apply([&](const auto&... value) { (set_argument(kernel, index, value), ...); }, values);
+  }
+
+  template <class... Values>
+  static void set_argument(const Kernel& kernel, cl_uint& index,
+                           const std::variant<Values...>& one) {
+    std::visit([&](const auto& value) { set_argument(kernel, index, value); }, one);
   }
 
   void enqueue(const Kernel& kernel, Groups groups);

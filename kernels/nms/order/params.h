@@ -1,0 +1,19 @@
+// NOLINTBEGIN(modernize-*,performance-enum-size)
+
+// In a list BY_OWNER an entry is not a key, but its owner's index and then its own position among
+// the candidates.
+enum { BY_SCORE, BY_CLASS, BY_OWNER };
+
+// Lists of keys in the scratch, `per_image` to an image. Each is as long as a word of its first
+// segment's state says, up to `limit`.
+typedef struct {
+  unsigned keys;
+  unsigned stride;
+  unsigned per_image;
+  unsigned length_word;
+  unsigned limit;
+  int order;  // That they have, or are being given.
+} KeyLists;
+HAS_WORDS(KeyLists, 6);
+
+// NOLINTEND(modernize-*,performance-enum-size)

@@ -1,0 +1,175 @@
+// Takes the next slab of keys, in order, from an unordered list. One histogram both finds how many
+// fit and sorts them into bins, which leaves each key to be ranked among the few of its bin.
+// Needs SLAB, a power of two of at least GROUP_SIZE.
+#include "common/key.cl"
+#include "group/collectives.cl"
+
+#define BINS_PER_ITEM (SLAB / GROUP_SIZE)
+
+// Private arrays stay in registers only if their loops are unrolled.
+#if BINS_PER_ITEM <= 4
+#define UNROLL_IF_FEW_BINS _Pragma("unroll")
+#else
+#define UNROLL_IF_FEW_BINS _Pragma("unroll 1")
+#endif
+
+typedef struct {
+  ulong keys[4];
+  bool is_new;
+} FourKeys;
+
+// Those from `count` on are not read.
+INLINE FourKeys load_four_keys(__global const ulong* keys, uint count) {
+  FourKeys four;
+#pragma unroll
+  for (uint i = 0; i < 4; ++i) {
+    four.keys[i] = i == 0 || i * GROUP_SIZE < count ? keys[i * GROUP_SIZE] : NO_KEY;
+  }
+  four.is_new = true;
+  return four;
+}
+
+// Shares a list among the items, with four loads under way at once. The second and the last loop
+// run at most once: they only declare a variable.
+// clang-format off
+#define FOR_EACH_KEY(key, list, count)                                                             \
+  _Pragma("unroll 1") for (uint at = ITEM; at < (count); at += 4 * GROUP_SIZE)                     \
+    for (FourKeys four = load_four_keys((list) + at, (count) - at); four.is_new; four.is_new = 0)  \
+      _Pragma("unroll") for (uint i = 0; i < 4; ++i)                                               \
+        for (ulong key = four.keys[i], due = i == 0 || at + i * GROUP_SIZE < (count); due; due = 0)
+// clang-format on
+
+typedef struct {
+  ulong slab[SLAB + 4] __attribute__((aligned(16)));
+  uint bins[SLAB];
+  uint scan[SCAN_WORDS];
+  uint bounds[4];
+  uint cut_bin;  // The first bin that does not fit.
+  uint taken;    // The keys in the bins before it.
+} Selection;
+
+// Keys from `least` to `most`, in at most SLAB^2 steps of 2^shift. Bin b starts near step b^2, as
+// the best scores crowd together where a detector saturates.
+typedef struct {
+  ulong least;
+  ulong most;
+  uint shift;
+} Binning;
+
+INLINE Binning make_binning(ulong least, ulong most) {
+  const Binning binning = {least, most, excess(clz((ulong)SLAB * SLAB - 1), clz(most - least))};
+  return binning;
+}
+
+// Halving a float's bits gives a rough square root that never falls and has an exact inverse.
+#define HALF_BIAS (as_uint(1.0f) / 2)
+
+// For a key that `is_binned`.
+INLINE uint bin_of(Binning binning, ulong key) {
+  const float step = (uint)((key - binning.least) >> binning.shift);
+  return (uint)as_float(as_uint(step) / 2 + HALF_BIAS);
+}
+
+// The distance of a bin from `least`.
+INLINE ulong bin_start(Binning binning, uint bin) {
+  return bin == 0 ? 0 : (ulong)as_float((as_uint((float)bin) - HALF_BIAS) * 2) << binning.shift;
+}
+
+INLINE bool is_binned(Binning binning, ulong key) {
+  return key - binning.least <= binning.most - binning.least;
+}
+
+// Spans the keys from `floor` up. Each word is bounded on its own, as atomics have 32 bits.
+INLINE Binning span_keys(__local Selection* s, __global const ulong* keys, uint count,
+                         ulong floor) {
+  FOR_EACH_IN_GROUP(i, 4) s->bounds[i] = UINT_MAX;
+  uint4 bounds = UINT_MAX;
+  FOR_EACH_KEY(key, keys, count) {
+    const uint2 words = (uint2)(high_word(key), (uint)key);
+    if (key >= floor) bounds = min(bounds, (uint4)(words, ~words));
+  }
+  sync_local();
+  local_min4(s->bounds, bounds);
+  sync_local();
+  return make_binning(max(floor, upsample(s->bounds[0], s->bounds[1])),
+                      ~upsample(s->bounds[2], s->bounds[3]));
+}
+
+// Leaves each bin's start in `bins`, and sets `cut_bin` and `taken`.
+INLINE void count_bins(__local Selection* s, __global const ulong* keys, uint count,
+                       Binning binning) {
+  FOR_EACH_IN_GROUP(i, SLAB) s->bins[i] = 0;
+  sync_local();
+  FOR_EACH_KEY(key, keys, count) {
+    if (is_binned(binning, key)) local_add(&s->bins[bin_of(binning, key)], 1);
+  }
+  sync_local();
+  const uint first = ITEM * BINS_PER_ITEM;
+  uint sum = 0;
+  for (uint i = 0; i < BINS_PER_ITEM; ++i) sum += s->bins[first + i];
+  uint start = prefix_sum(sum, s->scan).x;
+  for (uint bin = first; bin < first + BINS_PER_ITEM; ++bin) {
+    const uint end = start + s->bins[bin];
+    s->bins[bin] = start;
+    if (start <= SLAB && (end > SLAB || bin == SLAB - 1)) {
+      s->cut_bin = end > SLAB ? bin : SLAB;
+      s->taken = end > SLAB ? start : end;
+    }
+    start = end;
+  }
+  sync_local();
+}
+
+// Orders the `count` keys that lie in their bins, once each entry of `bins` has moved to its bin's
+// end. Keys are compared four at a time; those of other bins count as they should.
+INLINE void rank_keys(__local Selection* s, Binning binning, uint count) {
+  ulong own[BINS_PER_ITEM];
+  uint ranks[BINS_PER_ITEM];
+  UNROLL_IF_FEW_BINS
+  for (uint i = 0; i < BINS_PER_ITEM; ++i) {
+    if (i * GROUP_SIZE + ITEM >= count) break;
+    const ulong key = own[i] = s->slab[i * GROUP_SIZE + ITEM];
+    const uint bin = bin_of(binning, key);
+    const uint start = bin == 0 ? 0 : s->bins[bin - 1] & ~3u;
+    const uint end = s->bins[bin];
+    uint rank = start;
+#pragma unroll 1
+    for (uint at = start; at < end; at += 4) {
+      __local const ulong2* pairs = (__local const ulong2*)(s->slab + at);
+      const ulong4 others = (ulong4)(pairs[0], pairs[1]);
+      rank += (others.x < key) + (others.y < key) + (others.z < key) + (others.w < key);
+    }
+    ranks[i] = rank;
+  }
+  sync_local();
+  UNROLL_IF_FEW_BINS
+  for (uint i = 0; i < BINS_PER_ITEM; ++i) {
+    if (i * GROUP_SIZE + ITEM >= count) break;
+    s->slab[ranks[i]] = own[i];
+  }
+}
+
+// Fills `slab` with the least keys from `floor` up, of which there must be one, and returns how
+// many: from 1 to SLAB.
+INLINE uint select_slab(__local Selection* s, __global const ulong* keys, uint count, ulong floor) {
+  Binning binning = span_keys(s, keys, count, floor);
+  bool splits;
+  do {
+    count_bins(s, keys, count, binning);
+    splits = s->taken == 0;  // The first bin with keys holds too many.
+    // The range ends before the bin that does not fit or, if that is the first, becomes that bin.
+    const ulong last = bin_start(binning, s->cut_bin + splits) - 1;
+    binning.most = binning.least + min(last, binning.most - binning.least);
+    if (splits)
+      binning = make_binning(binning.least + bin_start(binning, s->cut_bin), binning.most);
+  } while (splits);
+  FOR_EACH_KEY(key, keys, count) {
+    if (is_binned(binning, key)) s->slab[local_add(&s->bins[bin_of(binning, key)], 1)] = key;
+  }
+  const uint taken = s->taken;
+  FOR_EACH_IN_GROUP(i, 4) s->slab[taken + i] = NO_KEY;
+  sync_local();
+  rank_keys(s, binning, taken);
+  sync_local();
+  return taken;
+}

@@ -1,0 +1,44 @@
+// For groups of one item, which join two pieces at a time by walking both.
+#include "nms/order/sort.cl"
+
+// Moves the keys from `begin` to before `end` into pieces of twice the length.
+OUTLINED void join_pairs(const Pass* pass, uint begin, uint end, uint piece) {
+  for (uint i = begin; i < end;) {
+    const uint own = i & ~(piece - 1);
+    const uint own_end = min(own + piece, end);
+    const uint sibling = own ^ piece;
+    const uint sibling_end = min(sibling + piece, pass->length);
+    uint other = i == own ? sibling : search_piece(pass, pass->from[i], sibling, sibling_end);
+    while (i < own_end) {
+      const ulong key = pass->from[i];
+      const bool passed = other < sibling_end && precedes(pass, pass->from[other], key);
+      if (!passed) pass->to[i + other - max(own, sibling)] = key;
+      other += passed;
+      i += !passed;
+    }
+  }
+}
+
+// PIECE is 2 to an odd power, so the piece ends in the other array.
+KERNEL void sort_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare) {
+  const Job job = JOB_FROM_ARGUMENTS;
+  const Pass start = make_pass(&job, lists, spare);
+  FOR_EACH_STRETCH(begin, PIECE, start) {
+    Pass pass = start;
+    for (uint piece = 1; piece < PIECE; piece *= 2) {
+      join_pairs(&pass, begin, min(begin + PIECE, pass.length), piece);
+      __global ulong* emptied = pass.from;
+      pass.from = pass.to;
+      pass.to = emptied;
+    }
+  }
+}
+
+// `fan` is 2.
+KERNEL void join_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare, uint piece, uint fan) {
+  const Job job = JOB_FROM_ARGUMENTS;
+  const Pass pass = make_pass(&job, lists, spare);
+  FOR_EACH_STRETCH(begin, PIECE, pass) {
+    join_pairs(&pass, begin, min(begin + PIECE, pass.length), piece);
+  }
+}

@@ -1,0 +1,48 @@
+// NOLINTBEGIN(modernize-*,performance-enum-size)
+
+// The values of cldet::Padding and BatchLayout.
+enum { PAD_MIN_SCORE, PAD_MINUS_ONE, PAD_ZERO };
+enum { LAYOUT_BLOCKS, LAYOUT_PACKED, LAYOUT_MERGED };
+
+// Output scores mean what the input's bits do, or are decoded from them, or are only in the keys.
+enum { SCORES_STORED, SCORES_DECODED, SCORES_DECAYED };
+
+// The outputs that the sweep can write too.
+typedef struct {
+  Placement count;
+  Placement indices;
+  Placement classes;
+  Matrix scores;
+  Cube boxes;
+  Cube rows;
+  Placement letterbox;
+  unsigned slots;
+  unsigned count_copies;
+  float blank;  // What a blank slot has for scores and coordinates.
+  unsigned char padding;
+  unsigned char filler_class;
+  unsigned char score_origin;
+  unsigned char box_format;
+} SinkParams;
+HAS_WORDS(SinkParams, 30);
+
+// The others.
+typedef struct {
+  int batch_count;  // Its element, or ABSENT.
+  unsigned images;
+  int batch_layout;
+  Cube network_boxes;
+  Cube stored_records;
+  Cube records;
+  unsigned record_width;
+  Cube keypoints;
+  unsigned keypoint_value_stride;
+  unsigned keypoint_count;
+  unsigned char keypoint_values;
+  unsigned char keypoint_type;  // As stored.
+  unsigned char keypoint_coding;
+  unsigned char lane_bits;  // 2^this items share a slot's keypoints.
+} ExtraParams;
+HAS_WORDS(ExtraParams, 27);
+
+// NOLINTEND(modernize-*,performance-enum-size)

@@ -1,0 +1,223 @@
+// From a kept key to its slot of the count, indices, classes, scores, boxes and rows.
+#include "nms/sink/params.h"
+#include "nms/source/boxes.cl"
+#include "nms/source/scores.cl"
+
+typedef struct {
+  const Source* source;
+  __global const float* letterbox;
+  __global int* count;
+  __global int* indices;
+  __global int* classes;
+  __global void* scores;
+  __global void* boxes;
+  __global void* rows;
+  const SinkParams* p;
+} Sink;
+
+#define SINK_ARGUMENTS                                                                 \
+  __global const float *letterbox, __global int *out_count, __global int *out_indices, \
+      __global int *out_classes, __global void *out_scores, __global void *out_boxes,  \
+      __global void *out_rows, SinkParams sink_params
+
+#define SINK_FROM_ARGUMENTS(source)                                                          \
+  {                                                                                          \
+    source, letterbox, out_count, out_indices, out_classes, out_scores, out_boxes, out_rows, \
+        &sink_params                                                                         \
+  }
+
+// An image's detections.
+typedef struct {
+  uint image;
+  __global const ulong* keys;
+  uint count;
+  ulong lowest;  // NO_KEY if there is none.
+} Result;
+
+// What a slot holds: a (class, box) of an image or, if `is_blank`, constants.
+typedef struct {
+  uint image;
+  ulong key;
+  bool is_kept;
+  bool is_blank;
+} Entry;
+
+// Detection `i`, or from the count on the padding.
+OUTLINED Entry entry_of(const Sink* sink, const Result* result, uint i) {
+  const Source* source = sink->source;
+  Entry entry = {result->image, i < result->count ? result->keys[i] : result->lowest, true, false};
+  if (i < result->count) return entry;
+  const uint2 valid = sink->p->padding == PAD_MIN_SCORE ? box_range(source, result->image) : 0;
+  const Entry first_box = {result->image, make_index(source->job, sink->p->filler_class, valid.x),
+                           false, valid.x == valid.y || source->p->class_count == 0};
+  if (sink->p->padding != PAD_MIN_SCORE || result->count == 0) return first_box;
+  const Position at = {result->image, 0, valid.x};
+  const bool takes_first_box = USES(source->job, FIRST_BOX_FILLER) && !first_box.is_blank &&
+                               !(key_score(result->lowest) < load_score(source, at));
+  return takes_first_box ? first_box : entry;
+}
+
+INLINE float2 letterbox_pair(const Sink* sink, uint image, uint first) {
+  return load_pair(sink->letterbox, sink->p->letterbox, image, first);
+}
+
+INLINE float2 before_letterbox(const Sink* sink, uint image, float2 point) {
+  return (point - letterbox_pair(sink, image, 2)) / letterbox_pair(sink, image, 0);
+}
+
+// A corner or a keypoint.
+INLINE float2 output_point(const Sink* sink, uint image, float2 point) {
+  if (USES(sink->source->job, LETTERBOX)) {
+    point = clip_point(before_letterbox(sink, image, point), letterbox_pair(sink, image, 4));
+  }
+  return USES(sink->source->job, UNIT_CLIP) ? clip_point(point, 1.0f) : point;
+}
+
+// A slot's numbers are all loaded before any is stored, so that the loads overlap. Each is held as
+// bits: those of FP32 or, if it is a copy, of the type that input and output share.
+typedef struct {
+  uint4 box;
+  uint angle;
+  uint score;
+  bool box_is_copy;
+  bool score_is_copy;
+} Numbers;
+
+INLINE uint4 output_box(const Sink* sink, uint image, float4 corners) {
+  const float2 low = output_point(sink, image, corners.xy);
+  const float2 high = output_point(sink, image, corners.zw);
+  const int format = sink->p->box_format;
+  return as_uint4((float4)(format == FORMAT_CENTER ? (low + high) * 0.5f : low,
+                           format == FORMAT_CORNER ? high : high - low));
+}
+
+INLINE RotatedBox output_rotated_box(const Sink* sink, Position at) {
+  RotatedBox box = load_rotated_box(sink->source, at);
+  if (!USES(sink->source->job, LETTERBOX)) return box;
+  const float2 scale = letterbox_pair(sink, at.image, 0);
+  box.center = before_letterbox(sink, at.image, box.center);
+  if (scale.x == scale.y) {
+    box.size /= scale;
+  } else {
+    const float to_radians = sink->source->p->to_radians;
+    const float3 change = stretch_rotated(box.angle * to_radians, 1.0f / scale);
+    box.size *= change.xy;
+    box.angle += change.z / to_radians;
+  }
+  return box;
+}
+
+INLINE uint stored_bits(int type, Row row, uint i, bool is_copy) {
+  return is_copy ? load_float_bits(type, row.data, row.at + i * row.step)
+                 : as_uint(row_value(type, row, i));
+}
+
+INLINE void load_box_numbers(const Sink* sink, Position at, Numbers* numbers) {
+  const Source* source = sink->source;
+  if (USES(source->job, STORED_BOXES)) {
+    const Row row = open_row(&source->tensors, PART_BOXES, at);
+    const bool is_copy = numbers->box_is_copy = sink->p->boxes.type == BOX_TYPE;
+    numbers->box =
+        (uint4)(stored_bits(BOX_TYPE, row, 0, is_copy), stored_bits(BOX_TYPE, row, 1, is_copy),
+                stored_bits(BOX_TYPE, row, 2, is_copy), stored_bits(BOX_TYPE, row, 3, is_copy));
+    if (ROTATED) numbers->angle = stored_bits(BOX_TYPE, row, source->p->angle_value, is_copy);
+  } else if (ROTATED) {
+    const RotatedBox box = output_rotated_box(sink, at);
+    numbers->box = as_uint4((float4)(box.center, box.size));
+    numbers->angle = as_uint(box.angle);
+  } else {
+    numbers->box = output_box(sink, at.image, load_corners(source, at));
+  }
+}
+
+INLINE void load_score_number(const Sink* sink, Entry entry, Position at, Numbers* numbers) {
+  const Source* source = sink->source;
+  // A key holds its score but for the sign of zero, which saves waiting for a load.
+  float score = key_score(entry.key);
+  if (!entry.is_kept || (as_uint(score) == 0 && sink->p->score_origin != SCORES_DECAYED)) {
+    numbers->score_is_copy =
+        sink->p->score_origin == SCORES_STORED && sink->p->scores.type == SCORE_TYPE;
+    const Row row = open_row(&source->tensors, PART_SCORES, at);
+    score = numbers->score_is_copy ? as_float(stored_bits(SCORE_TYPE, row, at.class_index, true))
+                                   : load_score(source, at);
+  }
+  numbers->score = as_uint(USES(source->job, LATE_SIGMOID) ? sigmoid(score) : score);
+}
+
+OUTLINED Numbers numbers_of(const Sink* sink, Entry entry) {
+  const uint blank = as_uint(sink->p->blank);
+  Numbers numbers = {(uint4)(blank), blank, blank, false, false};
+  if (entry.is_blank) return numbers;
+  const Position at = position_of(sink->source->job, entry.image, (uint)entry.key);
+  if (IS_PRESENT(sink->p->boxes)) load_box_numbers(sink, at, &numbers);
+  if (IS_PRESENT(sink->p->scores)) load_score_number(sink, entry, at, &numbers);
+  return numbers;
+}
+
+// `type` is F16 or F32.
+INLINE void store_number(int type, __global void* data, uint at, uint bits, bool is_copy) {
+  if (type == TYPE_F16 && !is_copy) {
+    store_float(TYPE_F16, data, at, as_float(bits));
+  } else {
+    store_float_bits(type, data, at, bits);
+  }
+}
+
+INLINE void store_box(Cube layout, __global void* data, uint block, uint slot,
+                      const Numbers* numbers) {
+  uint4 bits = numbers->box;
+#pragma unroll 1
+  for (uint i = 0; i < (ROTATED ? 5 : 4); ++i) {
+    store_number(layout.type, data, AT3(layout, block, slot, i), bits.x, numbers->box_is_copy);
+    bits = (uint4)(bits.yzw, numbers->angle);
+  }
+}
+
+OUTLINED void store_slot(const Sink* sink, uint block, uint slot, Entry entry,
+                         const Numbers* numbers) {
+  const SinkParams* p = sink->p;
+  const Job* job = sink->source->job;
+  int3 row = p->padding == PAD_ZERO ? 0 : -1;
+  if (!entry.is_blank) {
+    row = (int3)(entry.image, class_of(job, entry.image, (uint)entry.key),
+                 box_of(job, (uint)entry.key));
+  }
+  if (sink->indices != 0) sink->indices[AT(p->indices, block, slot)] = row.z;
+  if (sink->classes != 0) sink->classes[AT(p->classes, block, slot)] = row.y;
+  if (IS_PRESENT(p->scores)) {
+    store_number(p->scores.type, sink->scores, AT(p->scores, block, slot), numbers->score,
+                 numbers->score_is_copy);
+  }
+  if (IS_PRESENT(p->boxes)) store_box(p->boxes, sink->boxes, block, slot, numbers);
+#pragma unroll 1
+  for (uint i = 0; i < (IS_PRESENT(p->rows) ? 3 : 0); ++i) {
+    store_integer(p->rows.type, sink->rows, AT3(p->rows, block, slot, i), row.x);
+    row = row.yzx;
+  }
+}
+
+// Writes the count, and leaves the filter's counters at zero, which saves the next run a launch.
+// The items from `first` in steps of `step` share the work.
+INLINE void close_image(const Sink* sink, const Result* result, uint first, uint step) {
+  const Job* job = sink->source->job;
+#pragma unroll 1
+  for (uint i = first; i < sink->p->count_copies; i += step) {
+    sink->count[AT(sink->p->count, result->image, i)] = (int)result->count;
+  }
+#pragma unroll 1
+  for (uint i = first; i < segments_per_image(job); i += step) {
+    __global uint* state = state_of(job, result->image * segments_per_image(job) + i);
+    state[STATE_CANDIDATES] = 0;
+    state[STATE_MAX_CORNER] = 0;
+  }
+}
+
+// One group writes an image into its own block of slots.
+OUTLINED void write_block(const Sink* sink, const Result* result) {
+  FOR_EACH_IN_GROUP(slot, sink->p->slots) {
+    const Entry entry = entry_of(sink, result, slot);
+    const Numbers numbers = numbers_of(sink, entry);
+    store_slot(sink, result->image, slot, entry, &numbers);
+  }
+  close_image(sink, result, ITEM, GROUP_SIZE);
+}

@@ -1,0 +1,100 @@
+// Writes lists of detections that are already in their order, to any outputs in any batch layout.
+#include "nms/sink/batch.cl"
+#include "nms/sink/keypoints.cl"
+#include "nms/sink/records.cl"
+
+typedef struct {
+  __global const void* stored_records;
+  __global void* records;
+  __global void* keypoints;
+  __global void* network_boxes;
+  const ExtraParams* p;
+  const MergeParams* merge;
+} Extras;
+
+// The items of a slot are its lanes. They share its keypoints, and lane 0 writes the rest.
+OUTLINED void write_slot(const Sink* sink, const Extras* extras, uint block, uint slot, Entry entry,
+                         uint lane) {
+  const Source* source = sink->source;
+  const ExtraParams* p = extras->p;
+  const bool merges = USES(source->job, MERGING) && entry.is_kept;
+  Members members = {source, entry.image, entry.key};
+  if (merges) members = open_members(source, extras->merge, entry.image, entry.key);
+  if (USES(source->job, KEYPOINTS)) {
+    const bool averages = merges && (extras->merge->rules & MERGE_WEIGHTED);
+#pragma unroll 1
+    for (uint i = lane; i < p->keypoint_count; i += 1u << p->lane_bits) {
+      write_keypoint(sink, p, extras->keypoints, block, slot, entry, &members, averages, i);
+    }
+  }
+  if (lane != 0) return;
+
+  Numbers numbers = numbers_of(sink, entry);
+  Numbers network = {(uint4)(as_uint(sink->p->blank))};
+  if (merges) {
+    const Merged merged = merge_members(&members, extras->merge);
+    network.box = as_uint4(merged.corners);
+    numbers.box = output_box(sink, entry.image, merged.corners);
+    if (merged.score != key_score(entry.key)) {
+      numbers.score = as_uint(merged.score);
+      numbers.score_is_copy = false;
+    }
+  } else if (!ROTATED && IS_PRESENT(p->network_boxes) && !entry.is_blank) {
+    network.box =
+        as_uint4(load_corners(source, position_of(source->job, entry.image, (uint)entry.key)));
+  }
+  if (USES(source->job, RECORDS)) {
+    write_record(sink, p, extras->stored_records, extras->records, block, slot, entry);
+  }
+  store_slot(sink, block, slot, entry, &numbers);
+  if (!ROTATED && IS_PRESENT(p->network_boxes)) {
+    store_box(p->network_boxes, extras->network_boxes, block, slot, &network);
+  }
+}
+
+// Groups: parts of the slots, by images. An empty batch gets one, for its batch_count.
+KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_ARGUMENTS,
+                          __global const void* stored_records, __global void* out_records,
+                          __global void* out_keypoints, __global void* out_network_boxes,
+                          __global int* out_batch_count, ExtraParams p, MergeParams merge_params) {
+  __local uint work[3];
+  __local uint sums[2];
+  const Job job = JOB_FROM_ARGUMENTS;
+  const Source source = SOURCE_FROM_ARGUMENTS(&job);
+  const Sink sink = SINK_FROM_ARGUMENTS(&source);
+  const Extras extras = {stored_records,    out_records, out_keypoints,
+                         out_network_boxes, &p,          &merge_params};
+  const uint image = get_group_id(1);
+  const bool exists = image < p.images;
+  Result result = {image, list_keys(&job, lists, image),
+                   exists ? list_length(&job, lists, image) : 0, NO_KEY};
+  result.lowest = find_lowest(&sink, &result, lists.order, work);
+
+  const bool shares_slots = USES(&job, SHARED_SLOTS) && p.batch_layout != LAYOUT_BLOCKS;
+  const bool counts_batch = p.batch_count != ABSENT && image == 0;
+  const uint2 counts =
+      count_detections(&job, lists, shares_slots || counts_batch ? p.images : 0, image, sums);
+  if (counts_batch && get_global_id(0) == 0) out_batch_count[(uint)p.batch_count] = (int)counts.y;
+  if (!exists) return;
+
+  // The first `count` turns are detections. The others pad what is left of the image's block.
+  const uint slots = sink_params.slots;
+  const uint filled = shares_slots ? excess(counts.y, image * slots) : result.count;
+  const uint lane_bits = USES(&job, KEYPOINTS) ? p.lane_bits : 0;
+#pragma unroll 1
+  for (uint turn = (uint)get_global_id(0) >> lane_bits; turn < result.count + excess(slots, filled);
+       turn += (uint)get_global_size(0) >> lane_bits) {
+    const Entry entry = entry_of(&sink, &result, turn);
+    uint block = image;
+    uint slot = turn - result.count + filled;
+    if (shares_slots && turn < result.count) {
+      slot = turn + (p.batch_layout == LAYOUT_MERGED
+                         ? ordered_before(&job, lists, p.images, image, entry.key)
+                         : counts.x);
+      block = slot / slots;
+      slot -= block * slots;
+    }
+    write_slot(&sink, &extras, block, slot, entry, ITEM & ((1u << lane_bits) - 1));
+  }
+  close_image(&sink, &result, get_global_id(0), get_global_size(0));
+}

@@ -1,0 +1,67 @@
+// Appends candidates' keys to their segments' lists, in no fixed order.
+#include "nms/source/boxes.cl"
+#include "nms/source/scores.cl"
+
+// The filter's work on one input image.
+typedef struct {
+  const Source* source;
+  __global const float* class_thresholds;
+  __global const uchar* allowed_classes;
+  const FilterParams* p;
+  uint image;
+} Filter;
+
+#define FILTER_ARGUMENTS                                                         \
+  __global const float *class_thresholds, __global const uchar *allowed_classes, \
+      FilterParams filter_params
+
+#define FILTER_FROM_ARGUMENTS(source, image) \
+  { source, class_thresholds, allowed_classes, &filter_params, image }
+
+// 0 for NaN, and so for nothing that can be a candidate.
+INLINE uint score_bits_of(float score) {
+  return isnan(score) ? 0 : ordered_bits(score);
+}
+
+INLINE bool is_background(const Filter* f, int class_id) {
+  return USES(f->source->job, CLASS_RULES) && f->p->has_background && class_id == f->p->background;
+}
+
+INLINE bool passes_class_rules(const Filter* f, Position at, uint score_bits) {
+  const FilterParams* p = f->p;
+  if (p->has_background && is_background(f, class_at(f->source->job, at))) return false;
+  if (p->has_allowed_classes && !f->allowed_classes[at.class_index]) return false;
+  if (!IS_PRESENT(p->class_thresholds)) return true;
+  const float bar = f->class_thresholds[AT(p->class_thresholds, at.class_index, 0)];
+  return !isnan(bar) && score_bits + (p->score_at_least ? 1 : 0) > ordered_bits(bar);
+}
+
+INLINE uint output_image(const Filter* f) {
+  return USES(f->source->job, TILES) ? 0 : f->image;
+}
+
+// The number that the outputs give the image's box 0.
+INLINE uint first_box_number(const Filter* f) {
+  return USES(f->source->job, TILES) ? f->image * f->source->job->p->box_count : 0;
+}
+
+// Room for `count` keys of a class.
+INLINE __global ulong* reserve_keys(const Filter* f, uint class_index, uint count) {
+  const Job* job = f->source->job;
+  const uint segment =
+      output_image(f) * segments_per_image(job) + (USES(job, CLASS_SEGMENTS) ? class_index : 0);
+  return candidates_of(job, segment) + atomic_add(&state_of(job, segment)[STATE_CANDIDATES], count);
+}
+
+// Takes a score that has passed the threshold through all that remains.
+OUTLINED void append_score(const Filter* f, uint class_index, uint box, uint score_bits) {
+  const Job* job = f->source->job;
+  const Position at = {f->image, class_index, box};
+  if (USES(job, CLASS_RULES) && !passes_class_rules(f, at, score_bits)) return;
+  *reserve_keys(f, class_index, 1) =
+      upsample(~score_bits, make_index(job, class_index, first_box_number(f) + box));
+  if (!USES(job, CLASS_OFFSETS) || !f->p->finds_max_corner) return;
+  const float4 corners = load_corners(f->source, at);
+  const float most = fmax(fmax(corners.x, corners.y), fmax(corners.z, corners.w));
+  atomic_max(&state_of(job, output_image(f))[STATE_MAX_CORNER], score_bits_of(most));
+}

@@ -1,0 +1,133 @@
+// Finds the candidates. Where a box's scores depend on each other, on its objectness or on its
+// level, the filter goes box by box, and several items share the classes of each.
+#include "group/atomics.cl"
+#include "nms/source/chunks.cl"
+
+INLINE bool is_worth_reading(const Filter* f, uint2 valid, uint box) {
+  if (box < valid.x || box >= valid.y) return false;
+  const Position at = {f->image, 0, box};
+  return !USES(f->source->job, OBJECTNESS_FIRST) ||
+         score_bits_of(load_objectness(f->source, at)) >= f->p->score_floor;
+}
+
+// Reads every `lanes`-th class of a box from `lane` on, and appends its candidates. If only the
+// best class counts, it returns the best of those instead: its score's bits, or 0, and its index.
+OUTLINED uint2 read_classes(const Filter* f, uint box, uint lane, uint lanes) {
+  const Job* job = f->source->job;
+  const Position at = {f->image, 0, box};
+  const BoxScores scores = open_scores(f->source, at);
+  const uint count = f->source->p->class_count;
+  uint2 best = 0;
+  if (USES(job, BEST_CLASS)) {
+#pragma unroll 1
+    for (uint first = lane; first < count; first += 8 * lanes) {
+#pragma unroll
+      for (uint i = 0; i < 8; ++i) {
+        // Past the end it reads the last class again, so that no load waits for a branch.
+        const uint c = min(first + i * lanes, count - 1);
+        const uint bits = score_bits_of(score_of(job, &scores, c));
+        best = bits > best.x && !is_background(f, (int)c) ? (uint2)(bits, c) : best;
+      }
+    }
+  } else {
+#pragma unroll 1
+    for (uint c = lane; c < count; c += lanes) {
+      const uint bits = score_bits_of(score_of(job, &scores, c));
+      if (bits >= f->p->score_floor) append_score(f, c, box, bits);
+    }
+  }
+  return best;
+}
+
+typedef struct {
+  uint2 best[GROUP_SIZE];
+  uint boxes[GROUP_SIZE];
+  uint box_count;
+} FilterMemory;
+
+#if GROUP_SIZE == 1
+
+// How many boxes from this one on can be passed over unread.
+INLINE uint skim_boxes(const Filter* f, uint box, uint end) {
+  const Job* job = f->source->job;
+  if (USES(job, OBJECTNESS) || USES(job, SIGMOID) || USES(job, SOFTMAX)) return 0;
+  const uint count = f->source->p->class_count;
+  const Position at = {f->image, 0, box};
+  const Row row = open_row(&f->source->tensors, PART_SCORES, at);
+  if (past_alignment(row) != 0) return 0;
+  if (row.step == 1) return count % CHUNK == 0 && are_barren(f, row, 0, CHUNK, count / CHUNK);
+  const Position last = {f->image, 0, box + CHUNK - 1};
+  if (last.box >= end || row.step * SCORE_BYTES % 16 != 0) return 0;
+  const Row last_row = open_row(&f->source->tensors, PART_SCORES, last);
+  const bool is_dense =
+      lie_side_by_side(&f->source->tensors, box, last.box) && last_row.at - row.at == CHUNK - 1;
+  return is_dense && are_barren(f, row, 0, row.step, count) ? CHUNK : 0;
+}
+
+OUTLINED void filter_in_turn(const Filter* f, uint begin, uint end) {
+  const uint2 valid = box_range(f->source, f->image);
+  end = min(end, valid.y);
+  for (uint box = begin; box < end;) {
+    const uint skipped = skim_boxes(f, box, end);
+    if (skipped == 0 && is_worth_reading(f, valid, box)) {
+      const uint2 best = read_classes(f, box, 0, 1);
+      if (best.x >= f->p->score_floor) append_score(f, best.y, box, best.x);
+    }
+    box += max(skipped, 1u);
+  }
+}
+
+INLINE void filter_boxes(const Filter* f, __local FilterMemory* m, uint begin, uint count) {
+  filter_in_turn(f, begin, begin + count);
+}
+
+#else
+
+// Takes `count` boxes, which have 2^lane_bits items each unless their objectness comes first.
+INLINE void filter_boxes(const Filter* f, __local FilterMemory* m, uint begin, uint count) {
+  const Job* job = f->source->job;
+  const uint2 valid = box_range(f->source, f->image);
+  const bool lists = USES(job, OBJECTNESS_FIRST);
+  uint lane_bits = f->p->lane_bits;
+  // Objectness rules out most boxes, and the whole group then shares the rest.
+  if (MAY_USE(OBJECTNESS_FIRST)) {
+    if (ITEM == 0) m->box_count = 0;
+    const bool is_listed = lists && ITEM < count && is_worth_reading(f, valid, begin + ITEM);
+    sync_local();
+    if (is_listed) m->boxes[local_add(&m->box_count, 1)] = begin + ITEM;
+    sync_local();
+    if (lists) count = m->box_count;
+    if (lists) lane_bits = min(lane_bits, clz(max(count, 1u) - 1) - clz(GROUP_SIZE - 1u));
+  }
+
+  // Neighbouring items read neighbouring scores.
+  const uint lanes = 1u << lane_bits;
+  const uint slot_bits = popcount(GROUP_SIZE - 1u) - lane_bits;
+  const bool lanes_are_inner = f->p->classes_are_inner;
+  const uint slot = lanes_are_inner ? ITEM >> lane_bits : ITEM & ((1u << slot_bits) - 1);
+  const uint lane = lanes_are_inner ? ITEM & (lanes - 1) : ITEM >> slot_bits;
+  const uint box = lists && slot < count ? m->boxes[slot] : begin + slot;
+  const bool reads = slot < count && box >= valid.x && box < valid.y;
+  uint2 best = reads ? read_classes(f, box, lane, lanes) : 0;
+  if (!MAY_USE(BEST_CLASS)) return;
+
+  m->best[lane << slot_bits | slot] = best;
+  sync_local();
+  if (lane != 0 || !reads) return;
+#pragma unroll 2
+  for (uint i = 1; i < lanes; ++i) {
+    const uint2 other = m->best[i << slot_bits | slot];
+    best = other.x > best.x || (other.x == best.x && other.y < best.y) ? other : best;
+  }
+  if (best.x >= f->p->score_floor) append_score(f, best.y, box, best.x);
+}
+
+#endif
+
+// Takes share `number` of the image. All items of a group call it together.
+INLINE void filter_share(const Filter* f, __local FilterMemory* m, uint number) {
+  const uint share = f->p->share;
+  const bool by_box = HEAD_TENSORS != 0 || USES(f->source->job, FILTER_BY_BOX);
+  if (!by_box && ITEM < share) filter_chunks(f, number * share + ITEM, number * share + share);
+  if (MAY_USE(FILTER_BY_BOX)) filter_boxes(f, m, number * share, by_box ? share : 0);
+}

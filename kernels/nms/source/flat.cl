@@ -1,0 +1,48 @@
+// One tensor for each part, with boxes that are decoded already or are deltas to anchors.
+
+typedef struct {
+  __global const void* parts[PARTS_OF_A_BOX];
+  __global const void* anchors;
+  const FlatParams* p;
+} Tensors;
+
+#define TENSOR_ARGUMENTS                                                                    \
+  __global const void *boxes, __global const void *scores, __global const void *objectness, \
+      __global const void *keypoints, __global const void *anchors, FlatParams flat_params
+
+#define TENSORS_FROM_ARGUMENTS \
+  { {boxes, scores, objectness, keypoints}, anchors, &flat_params }
+
+// `part` is a constant.
+INLINE Row open_row(const Tensors* tensors, int part, Position at) {
+  return make_row(tensors->parts[part], tensors->p->parts[part], at.image, at.box,
+                  part == PART_BOXES || part == PART_KEYPOINTS ? at.class_index : 0);
+}
+
+// The cell's column and row, and its stride.
+INLINE float3 cell_at(const Tensors* tensors, Position at) {
+  return (float3)(0.0f, 0.0f, 1.0f);
+}
+
+// Corners from deltas in `format`.
+INLINE float4 decode_box(const Tensors* tensors, Position at, Row row, int format, bool logits) {
+  const FlatParams* p = tensors->p;
+  const Row anchor_row = {tensors->anchors, AT(p->anchors, at.image, at.box), p->anchors.stride[2]};
+  const float4 anchor =
+      row_values(p->anchors.type == TYPE_F16 ? TYPE_F16 : TYPE_F32, anchor_row, 0, 1);
+  const float4 deltas =
+      row_values(BOX_TYPE, row, 0, 1) *
+      (float4)(p->variances[0], p->variances[1], p->variances[2], p->variances[3]);
+  if (format == FORMAT_CORNER) return to_corners(anchor, p->anchor_format) + deltas;
+
+  const float2 size = p->anchor_format == FORMAT_CORNER ? anchor.zw - anchor.xy : anchor.zw;
+  const float2 center = p->anchor_format == FORMAT_CENTER ? anchor.xy : anchor.xy + size * 0.5f;
+  const float2 most = p->max_log_scale;
+  const float2 scale = exp(select(deltas.zw, most, deltas.zw > most));
+  return center_to_corners((float4)(deltas.xy * size + center, scale * size));
+}
+
+// Whether the boxes from `first` to `last` lie evenly spaced in one tensor.
+INLINE bool lie_side_by_side(const Tensors* tensors, uint first, uint last) {
+  return true;
+}

@@ -1,0 +1,83 @@
+// NOLINTBEGIN(modernize-*,performance-enum-size)
+
+enum { PART_BOXES, PART_SCORES, PART_OBJECTNESS, PART_KEYPOINTS, PARTS_OF_A_BOX };
+
+// What a box's stored values mean: a `box_format`, deltas to a tensor of anchors, or as in
+// cldet::BoxCoding.
+enum { CODING_FORMAT, CODING_DELTAS, CODING_OFFSETS, CODING_DISTANCES, CODING_ANCHORS };
+
+enum { MOST_LEVELS = 6, MOST_BOXES_PER_CELL = 16 };
+
+// Where the values of one part lie, in elements, and how 8-bit ones are decoded.
+typedef struct {
+  unsigned tensor;  // Which of a head's buffers.
+  unsigned offset;
+  unsigned image_stride;
+  unsigned cell_stride;  // Without levels, each box is a cell.
+  unsigned
+      variant_stride;  // Between a cell's boxes or, without levels, a box's classes or keypoints.
+  unsigned value_stride;
+  float scale;
+  float zero;
+} PartView;
+
+typedef struct {
+  unsigned class_count;
+  unsigned angle_value;  // Its position among a box's values.
+  float to_radians;
+  float input_size[2];
+  unsigned short box_format;
+  unsigned short consecutive_images;
+  Matrix valid_boxes;
+  Placement image_sizes;
+  Placement tiles;
+} SourceParams;
+HAS_WORDS(SourceParams, 16);
+
+// A source without levels: one tensor for each part.
+typedef struct {
+  PartView parts[PARTS_OF_A_BOX];
+  Cube anchors;
+  int anchor_format;
+  float variances[4];
+  float max_log_scale;
+} FlatParams;
+HAS_WORDS(FlatParams, 43);
+
+// A source with levels. They would not fit the arguments, and lie in a buffer of the plan's.
+typedef struct {
+  unsigned level_starts[MOST_LEVELS - 1];  // The first box of each but the first.
+  unsigned boxes_per_cell;
+  unsigned bins;
+  float cell_offset;
+  float pixel_offset;
+} PyramidParams;
+HAS_WORDS(PyramidParams, 9);
+
+typedef struct {
+  PartView parts[PARTS_OF_A_BOX];
+  unsigned columns;
+  float stride;
+  float anchors[2 * MOST_BOXES_PER_CELL];
+} Level;
+HAS_WORDS(Level, 66);
+
+// Scores that one item takes at a time, unless the filter goes by box.
+enum { CHUNK = 16 };
+
+typedef struct {
+  unsigned share;         // The boxes or chunks that each group takes.
+  unsigned lane_bits;     // By box: 2^this items share a box's classes.
+  int classes_are_inner;  // A box's scores lie closer together than a class's.
+  float score_bound;      // No candidate is below it.
+  unsigned score_floor;   // The ordered bits of the lowest candidate.
+  int score_at_least;
+  int has_background;
+  int background;
+  int has_allowed_classes;
+  int finds_max_corner;
+  Matrix class_thresholds;
+} FilterParams;
+HAS_WORDS(FilterParams, 14);
+
+// NOLINTEND(modernize-*,performance-enum-size)

@@ -1,0 +1,105 @@
+// A head's pyramid levels, in up to 24 buffers, with boxes that are relative to their cells.
+
+// Applies X to the number of each buffer. Those from HEAD_TENSORS on are null.
+// clang-format off
+#define FOUR_TENSORS(X, n) X(n, 0) X(n, 1) X(n, 2) X(n, 3)
+#define EACH_TENSOR(X) FOUR_TENSORS(X, 0) FOUR_TENSORS(X, 1) FOUR_TENSORS(X, 2) \
+                       FOUR_TENSORS(X, 3) FOUR_TENSORS(X, 4) FOUR_TENSORS(X, 5)
+// clang-format on
+#define TENSOR_ARGUMENT(n, i) __global const void *tensor_##n##i,
+#define TENSOR_FROM_ARGUMENT(n, i) tensor_##n##i,
+
+typedef struct {
+  __global const void* buffers[MOST_LEVELS * PARTS_OF_A_BOX];
+  __global const Level* levels;
+  const PyramidParams* p;
+} Tensors;
+
+#define TENSOR_ARGUMENTS \
+  EACH_TENSOR(TENSOR_ARGUMENT) __global const Level *levels, PyramidParams pyramid_params
+
+#define TENSORS_FROM_ARGUMENTS \
+  { {EACH_TENSOR(TENSOR_FROM_ARGUMENT)}, levels, &pyramid_params }
+
+typedef struct {
+  __global const Level* level;
+  uint number;  // Within the level, row by row.
+  uint place;   // Of the box within the cell.
+} Cell;
+
+// Private arrays are indexed only by constants here, which keeps them in registers.
+INLINE Cell find_cell(const Tensors* tensors, uint box) {
+  uint level = 0;
+  uint start = 0;
+#pragma unroll
+  for (uint i = 0; i < MOST_LEVELS - 1; ++i) {
+    if (box >= tensors->p->level_starts[i]) {
+      level = i + 1;
+      start = tensors->p->level_starts[i];
+    }
+  }
+  const uint per_cell = tensors->p->boxes_per_cell;
+  const uint number = per_cell == 1 ? box - start : (box - start) / per_cell;
+  const Cell cell = {tensors->levels + level, number, box - start - number * per_cell};
+  return cell;
+}
+
+INLINE Row open_row(const Tensors* tensors, int part, Position at) {
+  const Cell cell = find_cell(tensors, at.box);
+  const PartView view = cell.level->parts[part];
+  __global const void* data = tensors->buffers[0];
+#pragma unroll
+  for (uint i = 1; i < HEAD_TENSORS; ++i) data = view.tensor == i ? tensors->buffers[i] : data;
+  return make_row(data, view, at.image, cell.number, cell.place);
+}
+
+// The cell's column and row, and its stride.
+INLINE float3 cell_at(const Tensors* tensors, Position at) {
+  const Cell cell = find_cell(tensors, at.box);
+  const uint columns = cell.level->columns;
+  return (float3)((float)(cell.number % columns), (float)(cell.number / columns),
+                  cell.level->stride);
+}
+
+// For each side, the mean of the bins' numbers under their softmax.
+INLINE float4 mean_bins(Row row, uint bins) {
+  float4 most = -INFINITY;
+#pragma unroll 4
+  for (uint i = 0; i < bins; ++i) most = fmax(most, row_values(BOX_TYPE, row, i, bins));
+  float4 sum = 0.0f;
+  float4 total = 0.0f;
+#pragma unroll 2
+  for (uint i = 0; i < bins; ++i) {
+    const float4 weight = exp(row_values(BOX_TYPE, row, i, bins) - most);
+    sum += (float)i * weight;
+    total += weight;
+  }
+  return sum / total;
+}
+
+INLINE float4 decode_box(const Tensors* tensors, Position at, Row row, int format, bool logits) {
+  const PyramidParams* p = tensors->p;
+  const float3 cell = cell_at(tensors, at);
+  const float stride = cell.z;
+  const float2 point = (cell.xy + p->cell_offset) * stride + p->pixel_offset;
+  if (BOX_CODING == CODING_DISTANCES) {
+    const float4 distances =
+        (p->bins > 1 ? mean_bins(row, p->bins) : row_values(BOX_TYPE, row, 0, 1)) * stride;
+    return (float4)(point - distances.xy, point + distances.zw);
+  }
+  float4 v = row_values(BOX_TYPE, row, 0, 1);
+  if (BOX_CODING == CODING_OFFSETS) {
+    return center_to_corners((float4)(v.xy * stride + point, exp(v.zw) * stride));
+  }
+  if (logits) v = (float4)(sigmoid(v.x), sigmoid(v.y), sigmoid(v.z), sigmoid(v.w));
+  v *= 2.0f;
+  const Cell own = find_cell(tensors, at.box);
+  const float2 anchor = vload2(own.place, own.level->anchors);
+  return center_to_corners((float4)((v.xy - 0.5f) * stride + point, v.zw * v.zw * anchor));
+}
+
+// Whether the boxes from `first` to `last` lie evenly spaced in one tensor.
+INLINE bool lie_side_by_side(const Tensors* tensors, uint first, uint last) {
+  return tensors->p->boxes_per_cell == 1 &&
+         find_cell(tensors, first).level == find_cell(tensors, last).level;
+}

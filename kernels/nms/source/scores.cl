@@ -1,0 +1,44 @@
+// Scores as the engine compares them.
+// Needs SCORE_TYPE.
+#include "nms/source/source.cl"
+
+INLINE float load_objectness(const Source* source, Position at) {
+  const float value = row_value(SCORE_TYPE, open_row(&source->tensors, PART_OBJECTNESS, at), 0);
+  return USES(source->job, SIGMOID) ? sigmoid(value) : value;
+}
+
+// A box's scores, with what they have in common.
+typedef struct {
+  Row row;
+  float objectness;
+  float most;  // These two are of a softmax.
+  float total;
+} BoxScores;
+
+INLINE BoxScores open_scores(const Source* source, Position at) {
+  BoxScores scores = {open_row(&source->tensors, PART_SCORES, at), 1.0f, -INFINITY, 0.0f};
+  if (USES(source->job, OBJECTNESS)) scores.objectness = load_objectness(source, at);
+  if (!USES(source->job, SOFTMAX)) return scores;
+  const uint count = source->p->class_count + 1;
+#pragma unroll 4
+  for (uint i = 0; i < count; ++i) {
+    scores.most = fmax(scores.most, row_value(SCORE_TYPE, scores.row, i));
+  }
+#pragma unroll 2
+  for (uint i = 0; i < count; ++i) {
+    scores.total += exp(row_value(SCORE_TYPE, scores.row, i) - scores.most);
+  }
+  return scores;
+}
+
+INLINE float score_of(const Job* job, const BoxScores* scores, uint class_index) {
+  float score = row_value(SCORE_TYPE, scores->row, class_index);
+  if (USES(job, SIGMOID)) score = sigmoid(score);
+  if (USES(job, SOFTMAX)) score = exp(score - scores->most) / scores->total;
+  return USES(job, OBJECTNESS) ? scores->objectness * score : score;
+}
+
+OUTLINED float load_score(const Source* source, Position at) {
+  const BoxScores scores = open_scores(source, at);
+  return score_of(source->job, &scores, at.class_index);
+}

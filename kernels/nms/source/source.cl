@@ -1,0 +1,87 @@
+// Where a box's stored values lie. A layout is a file that defines TENSOR_ARGUMENTS,
+// TENSORS_FROM_ARGUMENTS, `Tensors` and `open_row`.
+// Needs HEAD_TENSORS: the buffers of a head with levels, else 0.
+#include "common/box.cl"
+#include "nms/job.cl"
+#include "nms/source/params.h"
+
+// The values of one part of one box.
+typedef struct {
+  __global const void* data;
+  uint at;
+  uint step;
+  float scale;
+  float zero;
+} Row;
+
+INLINE Row make_row(__global const void* data, PartView view, uint image, uint cell, uint variant) {
+  const Row row = {data,
+                   view.offset + image * view.image_stride + cell * view.cell_stride +
+                       variant * view.variant_stride,
+                   view.value_stride, view.scale, view.zero};
+  return row;
+}
+
+// This takes scalars and vectors.
+#define DEQUANTIZED(type, row, stored) \
+  ((type) == TYPE_I8 || (type) == TYPE_U8 ? ((stored) - (row).zero) * (row).scale : (stored))
+
+INLINE float row_value(int type, Row row, uint i) {
+  const float stored = load_float(type, row.data, row.at + i * row.step);
+  return DEQUANTIZED(type, row, stored);
+}
+
+// Values 0, `apart`, 2 `apart` and 3 `apart`, counted from `first`.
+INLINE float4 row_values(int type, Row row, uint first, uint apart) {
+  return (float4)(row_value(type, row, first), row_value(type, row, first + apart),
+                  row_value(type, row, first + 2 * apart), row_value(type, row, first + 3 * apart));
+}
+
+INLINE float2 load_pair(__global const float* data, Placement layout, uint image, uint first) {
+  return (float2)(data[AT(layout, image, first)], data[AT(layout, image, first + 1)]);
+}
+
+INLINE float sigmoid(float logit) {
+  return 1.0f / (1.0f + exp(-logit));
+}
+
+INLINE float4 to_corners(float4 values, int format) {
+  if (format == FORMAT_CENTER) return center_to_corners(values);
+  return format == FORMAT_CORNER_SIZE ? (float4)(values.xy, values.xy + values.zw) : values;
+}
+
+#if HEAD_TENSORS == 0
+#include "nms/source/flat.cl"
+#else
+#include "nms/source/pyramid.cl"
+#endif
+
+typedef struct {
+  const Job* job;
+  Tensors tensors;
+  __global const void* valid_boxes;
+  __global const float* image_sizes;
+  __global const float* tiles;
+  const SourceParams* p;
+} Source;
+
+#define SOURCE_ARGUMENTS                                                                 \
+  TENSOR_ARGUMENTS, __global const void *valid_boxes, __global const float *image_sizes, \
+      __global const float *tiles, SourceParams source_params
+
+#define SOURCE_FROM_ARGUMENTS(job) \
+  { job, TENSORS_FROM_ARGUMENTS, valid_boxes, image_sizes, tiles, &source_params }
+
+// The boxes of an input image: from x to before y.
+INLINE uint2 box_range(const Source* source, uint image) {
+  const uint box_count = source->job->p->box_count;
+  if (!USES(source->job, VALID_BOXES)) return (uint2)(0, box_count);
+  const Matrix valid = source->p->valid_boxes;
+  uint2 range = 0;
+#pragma unroll 1
+  for (uint i = source->p->consecutive_images ? 0 : image; i <= image; ++i) {
+    const long count = load_integer(valid.type, source->valid_boxes, AT(valid, i, 0));
+    range = (uint2)(range.y, range.y + (uint)clamp(count, 0l, (long)(box_count - range.y)));
+  }
+  return range;
+}

@@ -1,0 +1,152 @@
+// One group decides a block of candidates in rank order, one an item. The best that are still
+// alive go on a tray and are settled among themselves. The others then meet only the boxes that
+// were just kept, which on real inputs removes most before they cost any more pair tests.
+// Needs TRAY: the rows that fit beside the selection.
+#include "nms/suppress/kept.cl"
+#include "nms/suppress/settle_tray.cl"
+
+// More kept boxes than this are found sooner through the grid.
+#define SCREENED_KEPT (12 * TRAY)
+
+typedef struct {
+  Tray tray;
+  Settlement settlement;
+  uint extent[4];  // Of the candidates so far.
+  uint used_octaves[4];
+  uint alive[FLAG_WORDS];
+  uint end;  // The rows of the tray whose verdicts hold.
+} BlockMemory;
+
+// A barrier must follow.
+INLINE void reset_block(__local BlockMemory* m) {
+  FOR_EACH_IN_GROUP(i, 4) m->extent[i] = UINT_MAX;
+}
+
+// Whether keeping a box may change the rules.
+#define RULES_MAY_CHANGE (MAY_USE(ETA) || MAY_USE(CLASS_QUOTA))
+
+// Eta may lower the threshold later, so with eta the query is for threshold 0.
+INLINE Visitor make_visitor(const Segment* s, Frame frame, const Kept* kept, Box box) {
+  const float threshold = strict_threshold(&s->metric, kept->threshold);
+  const Visitor visitor = {
+      box, query_bins(&s->metric, frame, box, USES(s->job, ETA) ? 0.0f : threshold), threshold};
+  return visitor;
+}
+
+// Whether a candidate that is `alive` stays so, once it has met the `on_tray` boxes that are there
+// and the kept boxes from `met` on. All items call it together.
+INLINE bool survives(const Segment* s, __local BlockMemory* m, Frame frame, const Kept* kept,
+                     uint on_tray, uint met, Visitor visitor, bool alive) {
+  if (GRID && kept->count - met > SCREENED_KEPT) {
+    alive = alive && !is_covered(s, kept, vload4(0, m->used_octaves), visitor.box, 0, 1);
+    met = kept->count;
+  }
+  // CPU compilers take long over barriers that may be skipped.
+  if (CPU_DEVICE || on_tray != 0 || met < kept->count) {
+    do {
+      const uint added = on_tray != 0 ? 0 : min(kept->count - met, (uint)TRAY);
+      if (CPU_DEVICE || added != 0) fill_tray(&m->tray, frame, kept->boxes, met, added);
+      alive = alive && !tray_covers(&s->metric, &m->tray, visitor, on_tray + added);
+      met += added;
+      on_tray = 0;
+      sync_local();  // All have read the tray before it is filled again.
+    } while (met < kept->count);
+  }
+  return alive && !is_class_full(s, kept, visitor.box);
+}
+
+// Whether the kept boxes so far let a candidate be kept. All items call it together.
+INLINE bool can_be_kept(const Segment* s, __local BlockMemory* m, const Kept* kept, bool exists,
+                        Box box) {
+  const Frame frame = make_frame(vload4(0, m->extent));
+  return survives(s, m, frame, kept, 0, 0, make_visitor(s, frame, kept, box), exists);
+}
+
+// Near the limit, a full tray would be mostly wasted.
+INLINE uint tray_rows(uint alive, uint room) {
+  return min(min(alive, (uint)TRAY), max(min(room, (uint)TRAY) * 3 / 2 / 32 * 32, 128u));
+}
+
+// `row` is this item's, if it is below `rows`.
+INLINE void enter_rows(__local BlockMemory* m, Frame frame, uint rows, uint row, Visitor visitor) {
+  if (row < rows) {
+    put_on_tray(&m->tray, frame, row, visitor.box);
+    m->settlement.queries[row] = visitor.query;
+  }
+  FOR_EACH_IN_GROUP(i, -rows % 32) {
+    leave_empty(&m->tray, rows + i);
+    m->settlement.queries[rows + i] = 0;
+  }
+  if (RULES_MAY_CHANGE && ITEM == 0) m->end = rows;
+}
+
+// Verdicts hold only until a kept box changes the rules, by lowering the threshold or filling its
+// class. Returns how many rows they hold for, as far as this kept row tells.
+INLINE uint rows_unaffected(const Segment* s, __local const BlockMemory* m, const Kept* kept,
+                            uint row) {
+  if (threshold_adapts(s, kept)) return row + 1;
+  if (!USES(s->job, CLASS_QUOTA)) return TRAY;
+  const int class_id = class_of(s->job, s->image, (uint)m->tray.keys[row]);
+  uint count = kept_of_class(s, kept, class_id);
+#pragma unroll 1
+  for (uint i = 0; i < row; ++i) {
+    count += is_flagged(m->settlement.kept[0], i) &&
+             class_of(s->job, s->image, (uint)m->tray.keys[i]) == class_id;
+  }
+  return count >= s->p->class_quota ? row : TRAY;
+}
+
+// Adds the kept rows up to where the rules change, leaves only those in the tray's screen, and
+// returns how many rows that decides.
+INLINE uint keep_rows(const Segment* s, __local BlockMemory* m, Kept* kept, uint rows, bool keeps) {
+  __local uint* flags = m->settlement.kept[0];
+  uint end = rows;
+  if (RULES_MAY_CHANGE) {
+    if (keeps) local_min(&m->end, rows_unaffected(s, m, kept, ITEM));
+    sync_local();
+    end = m->end;
+    update_flags(flags, 0, keeps && ITEM < end, keeps);
+    keeps &= ITEM < end;
+    sync_local();
+  }
+  const uint2 counts = count_flags(flags);
+  if (keeps) add_kept(s, kept, m->used_octaves, kept->count + counts.x, tray_box(&m->tray, ITEM));
+  narrow_screen(&m->tray.screen, flags, ceil_div(rows, 32));
+  count_kept(s, kept, counts.y);
+  sync_all();
+  return end;
+}
+
+// An item without a candidate brings an empty box.
+INLINE void decide_block(const Segment* s, __local BlockMemory* m, Kept* kept, bool alive,
+                         Box box) {
+  if (!is_empty(box)) local_min4(m->extent, extent_of(box));
+  FOR_EACH_IN_GROUP(i, FLAG_WORDS) m->alive[i] = 0;
+  sync_local();
+  const Frame frame = make_frame(vload4(0, m->extent));
+  Visitor visitor = make_visitor(s, frame, kept, box);
+
+  uint rows = 0;
+  uint met = 0;
+  bool was_alive = false;
+  bool goes_on;
+  do {
+    alive = survives(s, m, frame, kept, rows, met, visitor, alive);
+    update_flags(m->alive, 0, alive, was_alive);
+    was_alive = alive;
+    if (GRID) sync_all();  // All have searched the grid before any adds to it.
+    if (!GRID) sync_local();
+    const uint2 counts = count_flags(m->alive);
+    rows = tray_rows(counts.y, s->p->keep_limit - kept->count);
+    const uint row = alive ? counts.x : UINT_MAX;
+    enter_rows(m, frame, rows, row, visitor);
+
+    const bool adapts = threshold_adapts(s, kept);
+    const bool keeps = settle_tray(&s->metric, &m->tray, &m->settlement, rows, visitor.threshold);
+    const uint end = keep_rows(s, m, kept, rows, keeps);
+    visitor.threshold = strict_threshold(&s->metric, kept->threshold);
+    met = adapts ? 0 : kept->count;
+    goes_on = (end < counts.y) & (kept->count < s->p->keep_limit);
+    alive = alive && row >= end;
+  } while (goes_on);
+}

@@ -1,0 +1,54 @@
+// A segment's kept boxes, best first.
+#include "nms/suppress/search.cl"
+
+typedef struct {
+  Boxes boxes;
+  Grid grid;
+  uint count;
+  float threshold;  // Eta lowers it as boxes are kept.
+} Kept;
+
+INLINE Kept open_kept(const Segment* s, Grid grid, uint count) {
+  const Kept kept = {open_boxes(s, s->p->kept, 0), grid, count, s->metric.p->threshold};
+  return kept;
+}
+
+INLINE void add_kept(const Segment* s, const Kept* kept, __local uint* used_octaves, uint rank,
+                     Box box) {
+  if (rank >= s->p->keep_limit) return;
+  kept->boxes.keys[rank] = box.key;
+  PUT_GEOMETRY(kept->boxes, rank, box);
+  if (GRID) insert_box(s, kept->grid, used_octaves, rank, box);
+}
+
+INLINE bool threshold_adapts(const Segment* s, const Kept* kept) {
+  return USES(s->job, ETA) && kept->threshold > 0.5f;
+}
+
+// While the threshold adapts, boxes are added one at a time.
+INLINE void count_kept(const Segment* s, Kept* kept, uint added) {
+  kept->count = min(kept->count + added, s->p->keep_limit);
+  if (added != 0 && threshold_adapts(s, kept)) kept->threshold *= s->p->eta;
+}
+
+// Whether a kept box suppresses this one, as far as share `part` of `parts` tells.
+INLINE bool is_covered(const Segment* s, const Kept* kept, uint4 used_octaves, Box box, uint part,
+                       uint parts) {
+  const Probe probe = make_probe(&s->metric, box, strict_threshold(&s->metric, kept->threshold));
+  return find_match(s, &kept->boxes, kept->count, &kept->grid, used_octaves, &probe, false, part,
+                    parts) != NO_BOX;
+}
+
+OUTLINED uint kept_of_class(const Segment* s, const Kept* kept, int class_id) {
+  uint count = 0;
+#pragma unroll 1
+  for (uint i = 0; i < kept->count; ++i) {
+    count += class_of(s->job, s->image, (uint)kept->boxes.keys[i]) == class_id;
+  }
+  return count;
+}
+
+INLINE bool is_class_full(const Segment* s, const Kept* kept, Box box) {
+  return USES(s->job, CLASS_QUOTA) &&
+         kept_of_class(s, kept, class_of(s->job, s->image, (uint)box.key)) >= s->p->class_quota;
+}

@@ -1,0 +1,92 @@
+// NOLINTBEGIN(modernize-*,performance-enum-size)
+
+// The items that share a band's row in the search among kept boxes: four cells each of three by
+// three octaves. And the most columns that one group tests its rows against.
+enum { BAND_PARTS = 36, BAND_COLUMNS = 128 };
+
+// The items that share a row where each is judged by itself.
+enum { ROW_PARTS = 16 };
+
+// Room for the rivals of a multiple of 32 rows: a lower triangle of words.
+static inline unsigned rival_words(unsigned rows) {
+  return rows * (rows / 32 + 1) / 2;
+}
+
+// Boxes in the scratch.
+typedef struct {
+  unsigned keys;
+  unsigned bounds;
+  unsigned labels;
+  unsigned shapes;
+  unsigned twists;
+  unsigned stride;
+} BoxArrays;
+
+typedef struct {
+  unsigned entrant_limit;
+  unsigned keep_limit;
+  unsigned class_quota;  // Of each class within a segment.
+  float eta;
+  int reorder_corners;
+  int compare_classes;
+  unsigned offset_up_to;  // Classes are moved apart if the candidates are at most this many,
+  float class_offset;     // by this much, or if it is 0 by the largest corner plus 1.
+
+  BoxArrays kept;
+  unsigned grid_heads;
+  unsigned grid_links;
+  unsigned grid_buckets;
+} SuppressParams;
+HAS_WORDS(SuppressParams, 17);
+
+// The leading candidates, with their boxes loaded and a word for each.
+typedef struct {
+  BoxArrays boxes;
+  unsigned row_values;
+} StagedParams;
+HAS_WORDS(StagedParams, 7);
+
+typedef struct {
+  unsigned first;
+  unsigned rows;
+  unsigned rivals;
+} BandParams;
+HAS_WORDS(BandParams, 3);
+
+typedef struct {
+  int gaussian;
+  float sigma_factor;
+  unsigned floor;  // The ordered bits of the lowest score that stays.
+} DecayParams;
+HAS_WORDS(DecayParams, 3);
+
+typedef struct {
+  int sorted;
+  unsigned decided;  // Candidates that bands have decided.
+  int writes;
+} SweepParams;
+HAS_WORDS(SweepParams, 3);
+
+typedef struct {
+  Cube owners;
+  unsigned members;  // A list with the candidates' stride, if there is merging.
+} OwnerParams;
+HAS_WORDS(OwnerParams, 6);
+
+enum {
+  MERGE_WEIGHTED = 1,
+  MERGE_AVERAGES_SCORES = 2,
+  MERGE_REORDERS_CORNERS = 4,
+  MERGE_RETESTS_IOU = 8,
+  MERGE_RETESTS_IOS = 16
+};
+
+typedef struct {
+  unsigned members;  // Sorted BY_OWNER.
+  unsigned rules;
+  float pad;
+  float threshold[2];  // Their sum is what a retest must pass.
+} MergeParams;
+HAS_WORDS(MergeParams, 5);
+
+// NOLINTEND(modernize-*,performance-enum-size)

@@ -1,0 +1,134 @@
+// Greedy NMS by one group a segment: slab after slab of candidates in rank order, block by block,
+// until the limit is met. It can finish any input, and so also takes over where bands stop. To save
+// launches it may run the filter first and the sink last.
+// Needs SLAB_KEYS: the slab that local memory has room for.
+#define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
+#include "nms/order/lists.cl"
+#include "nms/order/select.cl"
+#include "nms/sink/slot.cl"
+#include "nms/source/filter.cl"
+#include "nms/suppress/entrant.cl"
+#include "nms/suppress/kept.cl"
+
+// The most that fits, in 48 KiB for 512 items and in 16 KiB for fewer.
+#define TRAY                                  \
+  (GROUP_SIZE >= 512   ? (SHAPES ? 256 : 320) \
+   : GROUP_SIZE >= 256 ? (SHAPES ? 64 : 96)   \
+   : GROUP_SIZE >= 128 ? 64                   \
+                       : 32)
+
+// A file is pasted in only once, even inside a false #if, so kept.cl must come before these.
+#if GROUP_SIZE == 1
+#include "nms/suppress/block_serial.cl"
+#else
+#include "nms/suppress/block_parallel.cl"
+#endif
+
+// Removes from an unordered list the keys below `floor` and those that can no longer be kept.
+// Returns its new length, which it counts in `length`.
+INLINE uint prune(const Segment* s, const Source* source, __local BlockMemory* m,
+                  __local uint* length, uint count, ulong floor, const Kept* kept) {
+  __global ulong* keys = candidates_of(s->job, s->number);
+  if (ITEM == 0) *length = 0;
+  uint first = 0;
+  do {
+    const ulong key = keys[min(first + ITEM, count - 1)];
+    const bool is_left = first + ITEM < count && key >= floor;
+    const bool stays = can_be_kept(s, m, kept, is_left, load_box(s, source, key));
+    sync_all();  // These keys are read before any is overwritten.
+    if (stays) keys[local_add(length, 1)] = key;
+    first += GROUP_SIZE;
+  } while (first < count);
+  sync_all();
+  return *length;
+}
+
+// Each selection reads the whole list, so many slabs of duplicates would take quadratic time. A
+// pruning is due once the selections have cost about as much as it will.
+INLINE bool is_pruning_due(const Segment* s, uint slabs, uint remaining, uint kept_count) {
+  const bool counts_entrants = s->entrants < s->candidates;
+  return !counts_entrants && remaining > 4 * SLAB && 16 * slabs > min(kept_count, 1024u) + 32;
+}
+
+// Starts with nothing kept, or with what the bands have.
+INLINE Kept begin_keeping(const Segment* s, const Source* source, __local BlockMemory* m,
+                          __local uint* tallies, bool resumes) {
+  if (!GRID) return open_kept(s, open_grid(s, 0), 0);
+  FOR_EACH_IN_GROUP(i, 4) m->used_octaves[i] = resumes ? s->state[STATE_OCTAVES + i] : NO_OCTAVES;
+  uint least_octave = 0;
+  if (!LIMITS_SIZES) {
+    least_octave = sample_octave(s, source, tallies, resumes ? 0 : OCTAVE_SAMPLES);
+    if (resumes) least_octave = s->state[STATE_LEAST_OCTAVE];
+  }
+  const Kept kept = open_kept(s, open_grid(s, least_octave), resumes ? s->state[STATE_KEPT] : 0);
+  if (!resumes) clear_grid(kept.grid, ITEM, GROUP_SIZE);
+  sync_all();  // The grid is empty before any item enters a box.
+  return kept;
+}
+
+KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER_ARGUMENTS,
+                  SINK_ARGUMENTS) {
+  __local union {
+    FilterMemory filter;
+    Selection selection;
+  } phase;
+  __local BlockMemory memory;
+  __local uint word;
+  __local Selection* selection = &phase.selection;
+  reset_block(&memory);
+  const Job job = JOB_FROM_ARGUMENTS;
+  const Source source = SOURCE_FROM_ARGUMENTS(&job);
+  if (MAY_USE(SWEEP_FILTERS)) {
+    // Groups along dimension 0 filter the image together, and the last to finish goes on.
+    const Filter f = FILTER_FROM_ARGUMENTS(&source, get_group_id(1));
+    filter_share(&f, &phase.filter, get_group_id(0));
+    __global uint* arrivals = state_of(&job, get_group_id(1)) + STATE_ARRIVALS;
+    if (!arrives_last(arrivals, get_num_groups(0), &word)) return;
+  }
+
+  const Segment s = SEGMENT_FROM_ARGUMENTS(&job);
+  const uint keep_limit = suppress_params.keep_limit;
+  __global const ulong* keys = candidates_of(&job, s.number);
+  Kept kept = begin_keeping(&s, &source, &memory, &selection->taken, stage.decided != 0);
+  const bool selects = keys_tell_rank(&job) && !stage.sorted;
+  uint length = s.candidates;
+  uint remaining = excess(s.entrants, stage.decided);
+  uint slabs = 0;
+  ulong floor = 0;
+  while ((remaining != 0) & (kept.count < keep_limit)) {
+    uint count = min(remaining, (uint)SLAB);
+    if (selects) {
+      count = min(count, select_slab(selection, keys, length, floor));
+      floor = selection->slab[count - 1] + 1;
+    } else {
+      FOR_EACH_IN_GROUP(i, count) selection->slab[i] = keys[s.entrants - remaining + i];
+      sync_local();
+    }
+    uint at = 0;
+    do {
+      const bool exists = at + ITEM < count;
+      Box box = no_box();
+      if (exists) box = load_box(&s, &source, selection->slab[at + ITEM]);
+      decide_block(&s, &memory, &kept, exists, box);
+      at += GROUP_SIZE;
+    } while ((at < count) & (kept.count < keep_limit));
+    remaining -= count;
+    if (USES(&job, SWEEP_PRUNES) && selects && kept.count < keep_limit &&
+        is_pruning_due(&s, ++slabs, remaining, kept.count)) {
+      remaining = length = prune(&s, &source, &memory, &selection->taken, length, floor, &kept);
+      slabs = 0;
+    }
+  }
+
+  sync_all();  // All have read the state before it changes.
+  if (MAY_USE(SWEEP_WRITES) && stage.writes) {
+    const Sink sink = SINK_FROM_ARGUMENTS(&source);
+    const Result result = {s.image, kept.boxes.keys, kept.count,
+                           kept.count != 0 ? kept.boxes.keys[kept.count - 1] : NO_KEY};
+    write_block(&sink, &result);
+  } else {
+    if (ITEM == 0) s.state[STATE_KEPT] = kept.count;
+    if (GRID && ITEM == 0) s.state[STATE_LEAST_OCTAVE] = kept.grid.least_octave;
+    FOR_EACH_IN_GROUP(i, GRID ? 4 : 0) s.state[STATE_OCTAVES + i] = memory.used_octaves[i];
+  }
+}
