@@ -73,6 +73,14 @@ const DataSet& stage2_mtcnn() {
   return set;
 }
 
+bool has_real_data() {
+  return data_folder().has_value();
+}
+
+support::Array real_array(const std::string& name) {
+  return support::read_npy(data_folder().value() / name);
+}
+
 std::string data_source() {
   return data_folder() ? "real detector output" : "generated scenes (CLDET_DATA names no folder)";
 }

@@ -18,6 +18,10 @@ const DataSet& faces_1280();
 const DataSet& proposals_mtcnn();
 const DataSet& stage2_mtcnn();
 
+/// A file under CLDET_DATA, for rows that exist only with it.
+bool has_real_data();
+support::Array real_array(const std::string& name);
+
 /// Says which of the two it is.
 std::string data_source();
 

@@ -5,7 +5,6 @@
 #include <memory>
 #include <utility>
 
-#include "cldet/head.hpp"
 #include "harness.hpp"
 #include "nms/grid_nms.hpp"
 #include "support/nms_check.hpp"
@@ -19,7 +18,7 @@ using support::Array;
 constexpr std::int64_t most_kept_by_reference = 5000;
 
 bool needs_grid(const Problem& problem) {
-  if (problem.head || problem.classes || problem.options.score_threshold) return false;
+  if (problem.views || problem.classes || problem.options.score_threshold) return false;
   const Dims& shape = problem.scores.shape();
   return shape[0] == 1 && shape[1] == 1 &&
          std::min(shape[2], problem.options.max_total) > most_kept_by_reference;
@@ -55,8 +54,8 @@ void check_result(support::NmsArrays got, const reference::NmsResult& wanted,
     got.indices.reset();
     got.boxes.reset();
   }
-  const std::string difference = support::first_difference(got, wanted, problem.inputs(),
-                                                           problem.options, uses_exp ? 1e-5 : 0);
+  const std::string difference = support::first_difference(
+      got, wanted, problem.inputs(), problem.options, uses_exp ? 1e-5 : problem.tolerance);
   expect(difference.empty(), difference);
 }
 
@@ -70,10 +69,11 @@ void save_inputs(const HostNmsInputs& inputs, const NmsOptions& options) {
 }
 
 Run prepare(const Problem& problem, support::Queue& queue) {
-  save_inputs(problem.inputs(), problem.options);
+  if (!problem.inputs().head) save_inputs(problem.inputs(), problem.options);
   const NmsInputs inputs = support::upload(queue, problem.inputs());
   const auto plan = std::make_shared<NmsPlan>(device(), inputs, problem.options);
-  NmsOutputs outputs = support::allocate_outputs(queue, inputs, plan->slots());
+  NmsOutputs outputs = support::allocate_outputs(queue, inputs, problem.options);
+  outputs.network_boxes.reset();
   outputs.rows.reset();
   outputs.batch_count.reset();
 
@@ -94,14 +94,19 @@ Run prepare(const Problem& problem, support::Queue& queue) {
 
 }  // namespace
 
+HostTensor Problem::hold(Array array) {
+  return held.emplace_back(std::make_shared<Array>(std::move(array)))->view();
+}
+
 HostNmsInputs Problem::inputs() const {
-  if (head) return head_inputs(head->view(), HeadLayout::yolov8);
-  HostNmsInputs views{boxes.view(), scores.view()};
-  if (classes) views.classes = classes->view();
-  return views;
+  if (views) return *views;
+  HostNmsInputs own{boxes.view(), scores.view()};
+  if (classes) own.classes = classes->view();
+  return own;
 }
 
 reference::NmsResult expected_result(const Problem& problem) {
+  if (problem.answer) return *problem.answer;
   return needs_grid(problem) ? through_grid(problem)
                              : reference::nms(problem.inputs(), problem.options);
 }

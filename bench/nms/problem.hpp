@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,9 +18,17 @@ struct Problem {
   NmsOptions options;
   std::optional<support::Array> classes{};
 
-  /// A YOLOv8 head, in place of the arrays above.
-  std::optional<support::Array> head{};
+  /// In place of the arrays above: any inputs, over arrays that are `held`.
+  std::optional<HostNmsInputs> views{};
+  std::vector<std::shared_ptr<support::Array>> held{};
 
+  /// For scores and boxes that pass through exp.
+  double tolerance = 0;
+
+  /// The right answer, where the reference alone would take minutes.
+  std::optional<reference::NmsResult> answer{};
+
+  HostTensor hold(support::Array array);
   [[nodiscard]] HostNmsInputs inputs() const;
 };
 

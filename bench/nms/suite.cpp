@@ -49,6 +49,15 @@ void add_variants() {
     });
   }
   add_nms("rotated", [] { return rotated(crowd()); });
+  add_nms("obb", [] {
+    Problem problem = rotated(crowd());
+    const NmsOptions own = std::exchange(problem.options, peer_options(Peer::ultralytics));
+    problem.options.box_format = own.box_format;
+    problem.options.score_threshold = own.score_threshold;
+    problem.options.iou_threshold = own.iou_threshold;
+    problem.options.max_total = own.max_total;
+    return problem;
+  });
   add_nms("head", [] { return coco_head(detect(1).options, false); });
   add_nms("head-best-class", [] { return coco_head(detect(1).options, true); });
 

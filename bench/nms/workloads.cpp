@@ -14,6 +14,17 @@ namespace {
 
 using support::Array;
 
+DataSet one_class(std::int64_t count) {
+  return {Array(Type::f32, {1, count, 4}), Array(Type::f32, {1, 1, count})};
+}
+
+void set_box(DataSet& data, std::int64_t index, const Corners& box, float score) {
+  std::copy(box.begin(), box.end(), data.boxes.data<float>() + index * 4);
+  data.scores.data<float>()[index] = score;
+}
+
+}  // namespace
+
 Array repeat_images(const Array& array, std::int64_t count) {
   Dims shape = array.shape();
   const std::int64_t images = std::exchange(shape[0], count);
@@ -25,20 +36,9 @@ Array repeat_images(const Array& array, std::int64_t count) {
   return result;
 }
 
-DataSet one_class(std::int64_t count) {
-  return {Array(Type::f32, {1, count, 4}), Array(Type::f32, {1, 1, count})};
-}
-
-void set_box(DataSet& data, std::int64_t index, const Corners& box, float score) {
-  std::copy(box.begin(), box.end(), data.boxes.data<float>() + index * 4);
-  data.scores.data<float>()[index] = score;
-}
-
 std::array<float, 4> center_form(const float* box) {
   return {(box[0] + box[2]) / 2, (box[1] + box[3]) / 2, box[2] - box[0], box[3] - box[1]};
 }
-
-}  // namespace
 
 Problem multiclass(const DataSet& data, std::optional<double> score, double iou,
                    std::int64_t limit) {
@@ -85,7 +85,8 @@ Problem coco_head(const NmsOptions& like, bool best_class_only) {
   std::copy_n(image.scores.data<std::uint16_t>(), image.scores.size(),
               head.data<std::uint16_t>() + 4 * boxes);
 
-  Problem problem{{}, {}, head_options(), std::nullopt, std::move(head)};
+  Problem problem{{}, {}, head_options()};
+  problem.views = head_inputs(problem.hold(std::move(head)), HeadLayout::yolov8);
   problem.options.score_threshold = like.score_threshold;
   problem.options.iou_threshold = like.iou_threshold;
   problem.options.max_total = like.max_total;

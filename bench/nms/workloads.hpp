@@ -1,6 +1,7 @@
 // The inputs of the NMS benchmarks.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -8,6 +9,11 @@
 #include "nms/problem.hpp"
 
 namespace cldet::bench {
+
+/// The array's images over and over, until there are `count`.
+support::Array repeat_images(const support::Array& array, std::int64_t count);
+
+std::array<float, 4> center_form(const float* box);
 
 Problem multiclass(const DataSet& data, std::optional<double> score, double iou,
                    std::int64_t limit = no_limit);

@@ -1,0 +1,119 @@
+// The benchmarks on raw heads.
+#include <algorithm>
+#include <cmath>
+
+#include "cldet/head.hpp"
+#include "harness.hpp"
+#include "nms/workloads.hpp"
+
+namespace cldet::bench {
+namespace {
+
+using support::Array;
+
+constexpr std::int64_t coco_photos = 4;
+constexpr std::int64_t coco_classes = 80;
+constexpr std::int64_t coco_boxes = 8400;
+
+Problem with_usual_options(HeadLayout layout, double score_threshold = 0.25) {
+  Problem problem{{}, {}, head_options(layout)};
+  problem.options.score_threshold = score_threshold;
+  problem.options.iou_threshold = 0.45;
+  problem.options.max_total = 300;
+  return problem;
+}
+
+/// Three photos side by side in each image. A score is split evenly between the box's objectness
+/// and its best class.
+Problem yolov5_heads(std::int64_t images) {
+  constexpr std::int64_t width = 5 + coco_classes;
+  const DataSet& coco = coco_yolox();
+  const Array scores = coco.scores.as(Type::f32);
+  Array distinct(Type::f16, {std::min(images, coco_photos), 3 * coco_boxes, width});
+  for (std::int64_t row = 0; row < distinct.size() / width; ++row) {
+    const std::int64_t place = row / coco_boxes % 3;
+    const std::int64_t photo = (row / (3 * coco_boxes) + place) % coco_photos;
+    const std::int64_t box = row % coco_boxes;
+    auto values = center_form(coco.boxes.data<float>() + (photo * coco_boxes + box) * 4);
+    values[0] += 640 * static_cast<float>(place);
+    for (std::int64_t i = 0; i < 4; ++i) distinct.set(row * width + i, values.at(i));
+    const float* own = scores.data<float>() + photo * coco_classes * coco_boxes + box;
+    float best = 1e-8F;
+    for (std::int64_t c = 0; c < coco_classes; ++c) best = std::max(best, own[c * coco_boxes]);
+    distinct.set(row * width + 4, std::sqrt(best));
+    for (std::int64_t c = 0; c < coco_classes; ++c) {
+      distinct.set(row * width + 5 + c, own[c * coco_boxes] / std::sqrt(best));
+    }
+  }
+  Problem problem = with_usual_options(HeadLayout::yolov5);
+  problem.views = head_inputs(problem.hold(repeat_images(distinct, images)), HeadLayout::yolov5);
+  return problem;
+}
+
+/// The first photo with 1,203 classes: every fifteenth is one of COCO's, and the rest score a tenth
+/// of the one before them.
+Problem lvis_head() {
+  constexpr std::int64_t classes = 1203;
+  const Array coco(*coco_head({}, true).held.at(0));
+  Array head(Type::f16, {1, 4 + classes, coco_boxes});
+  for (std::int64_t channel = 0; channel < 4 + classes; ++channel) {
+    const std::int64_t from = channel < 4 ? channel : 4 + (channel - 4) / 15 % coco_classes;
+    const bool is_own = channel < 4 || ((channel - 4) % 15 == 0 && channel < 4 + 15 * coco_classes);
+    for (std::int64_t box = 0; box < coco_boxes; ++box) {
+      head.set(channel * coco_boxes + box, coco.get(from * coco_boxes + box) * (is_own ? 1 : 0.1));
+    }
+  }
+  Problem problem = with_usual_options(HeadLayout::yolov8);
+  problem.views = head_inputs(problem.hold(std::move(head)), HeadLayout::yolov8);
+  return problem;
+}
+
+using Parts = std::vector<std::pair<HeadPart, std::string>>;
+
+Problem real_head(const std::string& folder, HeadLayout layout, std::int32_t side,
+                  double score_threshold, const Parts& parts, Quantization quantization = {}) {
+  Problem problem = with_usual_options(layout, score_threshold);
+  problem.tolerance = 1e-4;
+  const auto read = [&](const std::string& name) {
+    return problem.hold(real_array("heads/" + folder + "/" + name + ".npy"));
+  };
+  HostNmsInputs& inputs = problem.views.emplace();
+  inputs.letterbox = read("letterbox");
+  HostHead& head = inputs.head.emplace(HostHead{model_of(layout)});
+  head.model.input_size = {side, side};
+  head.model.channels_last = true;
+  for (const auto& [part, name] : parts) {
+    if (part == HeadPart::all) {
+      head.tensors.push_back({read(name)});
+      continue;
+    }
+    for (const std::int32_t stride : head.model.strides) {
+      head.tensors.push_back({read(name + "_" + std::to_string(stride)), part, quantization});
+    }
+  }
+  return problem;
+}
+
+const Suite suite([] {
+  add_nms("head-v5", [] { return yolov5_heads(1); });
+  add_nms("head-v5-32", [] { return yolov5_heads(32); });
+  add_nms("head-lvis", lvis_head);
+  if (!has_real_data()) return;
+  add_nms("head-yolox", [] {
+    return real_head("yolox", HeadLayout::yolox, 416, 0.25, {{HeadPart::all, "head"}});
+  });
+  add_nms("head-levels", [] {
+    return real_head("yolov8_levels", HeadLayout::yolov8_levels, 256, 0.25,
+                     {{HeadPart::boxes, "boxes"}, {HeadPart::scores, "scores"}}, {0.20655473F, 11});
+  });
+  add_nms("head-yunet", [] {
+    return real_head("yunet", HeadLayout::yunet, 640, 0.5,
+                     {{HeadPart::boxes, "boxes"},
+                      {HeadPart::scores, "scores"},
+                      {HeadPart::objectness, "objectness"},
+                      {HeadPart::keypoints, "keypoints"}});
+  });
+});
+
+}  // namespace
+}  // namespace cldet::bench
