@@ -20,6 +20,10 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # The references round once an operation, as the kernels do.
   add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                       -Wno-sign-conversion)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    # Indices are 64-bit throughout, and only sizes of allocations are checked against size_t.
+    add_compile_options(-Wno-conversion -Wno-psabi)
+  endif()
 endif()
 
 include(cmake/opencl.cmake)

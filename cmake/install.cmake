@@ -3,13 +3,18 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
+if(APPLE)
+  set(origin @loader_path)
+else()
+  set(origin $ORIGIN)
+endif()
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/cldet")
 
 # Each library has a file of targets to itself, so that users of the core never need CLBlast.
 function(install_library target)
   # Before 1.0, only a patch release keeps the binary interface.
   set_target_properties(
-    ${target} PROPERTIES VERSION ${PROJECT_VERSION} INSTALL_RPATH "$ORIGIN"
+    ${target} PROPERTIES VERSION ${PROJECT_VERSION} INSTALL_RPATH "${origin}"
                          SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     target_link_options(${target} PRIVATE
@@ -47,7 +52,7 @@ install(FILES "${PROJECT_BINARY_DIR}/cldet.pc" DESTINATION "${CMAKE_INSTALL_LIBD
 
 if(TARGET cldet_command)
   file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-  set_target_properties(cldet_command PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  set_target_properties(cldet_command PROPERTIES INSTALL_RPATH "${origin}/${bin_to_lib}")
   install(TARGETS cldet_command)
 endif()
 

@@ -1,4 +1,8 @@
 # Finds OpenCL: the headers and the library or, with CLDET_LOAD_OPENCL, the headers alone.
+if(APPLE)
+  add_compile_definitions(CL_SILENCE_DEPRECATION)
+endif()
+
 if(NOT CLDET_LOAD_OPENCL)
   find_package(OpenCL REQUIRED)
   return()

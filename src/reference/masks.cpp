@@ -7,6 +7,7 @@
 #include "masks/shape.hpp"
 #include "reference/elements.hpp"
 #include "reference/positions.hpp"
+#include "runtime/check.hpp"
 #include "runtime/views.hpp"
 
 namespace cldet::reference {
@@ -65,7 +66,7 @@ std::vector<Sample> samples_inside(const HostMaskInputs& inputs, const MaskOptio
 std::vector<float> dequantized(const HostTensor& view, Quantization quantization) {
   if (view.type != Type::i8 && view.type != Type::u8) quantization = {};
   const auto zero = static_cast<float>(quantization.zero_point);
-  std::vector<float> values(runtime::element_count(view.shape));
+  std::vector<float> values(runtime::host_size("inputs", runtime::element_count(view.shape)));
   for_each_position(view.shape, [&](std::size_t index, const Dims& position) {
     values[index] = (float_at(view, position) - zero) * quantization.scale;
   });

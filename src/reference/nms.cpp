@@ -11,6 +11,7 @@
 #include "reference/nms_methods.hpp"
 #include "reference/nms_scores.hpp"
 #include "reference/nms_shortlist.hpp"
+#include "runtime/check.hpp"
 #include "runtime/views.hpp"
 
 namespace cldet::reference {
@@ -47,7 +48,7 @@ Candidates best_of(const Task& task, Candidates candidates, std::int64_t total,
     }
     candidates = std::move(within_limit);
   }
-  candidates.resize(std::min<std::size_t>(candidates.size(), total));
+  candidates.resize(std::min<std::int64_t>(candidates.size(), total));
   return candidates;
 }
 
@@ -119,7 +120,8 @@ void append_owners(const Task& task, const Outcome& outcome, std::vector<std::in
   const std::size_t boxes =
       static_cast<std::size_t>(contents.boxes) * (task.inputs.tiles ? contents.images : 1);
   const std::size_t start = owners.size();
-  owners.resize(start + boxes * (row_per_class ? contents.classes : 1), -1);
+  owners.resize(
+      runtime::host_size("owners", start + boxes * (row_per_class ? contents.classes : 1)), -1);
   for (std::size_t i = 0; i < outcome.entered.size(); ++i) {
     if (outcome.owners[i] < 0) continue;
     const Candidate& candidate = outcome.entered[i];

@@ -90,7 +90,7 @@ Cell cell_of(std::int64_t box, const Model& model) {
       const std::int64_t row = box / per_cell / columns;
       return {{static_cast<float>(column), static_cast<float>(row)},
               static_cast<float>(stride),
-              level * per_cell + box % per_cell};
+              static_cast<std::size_t>(level * per_cell + box % per_cell)};
     }
     box -= columns * rows * per_cell;
   }

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "reference/elements.hpp"
+#include "runtime/check.hpp"
 #include "runtime/half.hpp"
 #include "runtime/views.hpp"
 
@@ -28,7 +29,9 @@ Integer to_integer(double value) {
 }  // namespace
 
 Output zeros(Type type, const Dims& shape) {
-  return {type, shape, std::vector<std::byte>(runtime::element_count(shape) * size_of(type))};
+  return {type, shape,
+          std::vector<std::byte>(
+              runtime::host_size("output", runtime::element_count(shape) * size_of(type)))};
 }
 
 float broadcast_at(const HostTensor& view, const Dims& position) {

@@ -1,6 +1,8 @@
 // Raising errors. Messages are put together only on failure, so checks cost no allocation.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <locale>
 #include <sstream>
 
@@ -31,6 +33,12 @@ std::string concat(const Parts&... parts) {
 template <class... Parts>
 void require(bool condition, const Parts&... message) {
   if (!condition) throw Error(concat(message...));
+}
+
+/// A size for an allocation on the host, where `size_t` may have 32 bits.
+inline std::size_t host_size(const char* name, std::uint64_t size) {
+  require(size <= PTRDIFF_MAX, name, ": expected a size that memory can hold, got ", size);
+  return static_cast<std::size_t>(size);
 }
 
 /// What the pointer of a plan or a device leads to.

@@ -101,5 +101,5 @@ struct Signature<Returned(CL_API_CALL*)(Parameters...)> {
 /// The head of a definition of function `name`, and its parameters' names, to pass them on.
 #define CLDET_DEFINITION(name, count) \
   CLDET_SIGNATURE(name)::Result CL_API_CALL name(CLDET_LIST_##count(CLDET_PARAMETER, name))
-#define CLDET_ARGUMENTS(count) CLDET_LIST_##count(CLDET_ARGUMENT, )
+#define CLDET_ARGUMENTS(count) CLDET_LIST_##count(CLDET_ARGUMENT, unused)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -66,16 +66,3 @@ check_fetch_content() {
     -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-Werror \
     -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,CLBlast,Catch2,benchmark}=ON
 }
-
-# OpenCL's headers are the same everywhere, and a static library never links the loader.
-check_aarch64() {
-  [[ $(uname -m) != aarch64 ]] || skip "this machine is aarch64 itself"
-  need g++-aarch64-linux-gnu
-  mkdir "$scratch/include"
-  ln -s /usr/include/CL "$scratch/include/"
-  build . "$scratch/build" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
-    -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CXX_FLAGS=-Werror -DCLDET_BUILD_TOOLS=OFF \
-    -DOpenCL_INCLUDE_DIR="$scratch/include" -DOpenCL_LIBRARY=OpenCL \
-    -DCMAKE_DISABLE_FIND_PACKAGE_CLBlast=ON
-  readelf --file-header "$scratch/build/src/libcldet.a" | grep Machine | sort -u | grep AArch64
-}

@@ -12,6 +12,8 @@ source tests/checks/compatibility.sh
 source tests/checks/lint.sh
 source tests/checks/packaging.sh
 source tests/checks/portability.sh
+source tests/checks/rusticl.sh
+source tests/checks/systems.sh
 
 # The real frameworks: ONNX Runtime, or all of them.
 check_peers() {
@@ -23,7 +25,9 @@ check_peers() {
 
 # The slowest come first, so that the cores finish together.
 all=(sanitizers oclgrind clang-tidy small-gpu usual-gpu compatibility odd-limit small-cpu intel
-  peers shared-package fetch-content aarch64 static-package format python shell)
+  peers shared-package fetch-content arm32 static-package windows loaded-opencl format python shell)
+# These have no short form, and --quick runs them only by name.
+long=(aarch64 rusticl macos)
 logs=$PWD/build/checks
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cldet-checks
 skipped_status=77
@@ -64,6 +68,8 @@ if [[ ${1:-} == --quick ]]; then
   selection='[quick]'
   shift
 fi
+(($# > 0)) || [[ $selection != '[quick]' ]] || set -- "${all[@]}"
+all=("${long[@]}" "${all[@]}")
 (($# > 0)) || set -- "${all[@]}"
 for name in "$@"; do
   if [[ " ${all[*]} " != *" $name "* ]]; then

@@ -66,7 +66,7 @@ T nearest(double value) {
 }  // namespace
 
 std::int64_t element_count(const Dims& shape) {
-  constexpr std::int64_t limit = std::int64_t{1} << 59;
+  constexpr std::int64_t limit = std::min<std::uint64_t>(std::uint64_t{1} << 59, SIZE_MAX / 8);
   std::int64_t nonzero_product = 1;
   bool empty = false;
   for (const std::int64_t size : shape) {
