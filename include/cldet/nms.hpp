@@ -120,6 +120,10 @@ class CLDET_API NmsPlan {
   /// Replaces the options' two thresholds for later runs.
   void set_thresholds(double iou_threshold, std::optional<double> score_threshold);
 
+  /// Runs once on blank tensors of the planned shapes, on a queue of its own, and waits. Drivers
+  /// that compile or load a kernel at its first launch then do not delay the first real run.
+  void warm_up();
+
   /// Checks the arguments, then enqueues the run. Never allocates, compiles, blocks or reads back.
   void enqueue(cl_command_queue queue, const NmsInputs& inputs, const NmsOutputs& outputs,
                const EnqueueOptions& options = {});

@@ -43,6 +43,11 @@ HeadTable::HeadTable(const Device& device, const Spec& spec, const NmsInputs& in
   allowed_classes_ = runtime::allocate(device, "allowed_classes", spec.classes, is_allowed.data());
 }
 
+void HeadTable::forget() {
+  // No level has these bits.
+  std::memset(stored_.data(), 0xFF, sizeof stored_);
+}
+
 void HeadTable::update(const Source& source, const runtime::Kernel& store_level,
                        runtime::Launcher& launcher) {
   for (std::size_t i = 0; i < source.level_count; ++i) {

@@ -21,6 +21,9 @@ class HeadTable {
   void update(const Source& source, const runtime::Kernel& store_level,
               runtime::Launcher& launcher);
 
+  /// Makes the next `update` store every level.
+  void forget();
+
  private:
   std::array<Level, most_levels> stored_{};
   cl::Buffer levels_;

@@ -3,6 +3,7 @@
 #include "cldet/nms.hpp"
 #include "nms/pipeline.hpp"
 #include "nms/run_checks.hpp"
+#include "nms/warm_up.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/memory.hpp"
 
@@ -68,22 +69,28 @@ NmsPlan& NmsPlan::operator=(NmsPlan&& other) noexcept = default;
 NmsPlan::~NmsPlan() = default;
 
 std::int64_t NmsPlan::slots() const {
-  return state_->planned.slots;
+  return runtime::state_of(state_).planned.slots;
 }
 
 std::size_t NmsPlan::scratch_bytes() const {
-  return static_cast<std::size_t>(state_->scratch.bytes());
+  return static_cast<std::size_t>(runtime::state_of(state_).scratch.bytes());
 }
 
 void NmsPlan::set_thresholds(double iou_threshold, std::optional<double> score_threshold) {
   engine::check_thresholds(iou_threshold, score_threshold);
-  state_->options.iou_threshold = iou_threshold;
-  state_->options.score_threshold = score_threshold;
+  runtime::state_of(state_).options.iou_threshold = iou_threshold;
+  runtime::state_of(state_).options.score_threshold = score_threshold;
+}
+
+void NmsPlan::warm_up() {
+  State& state = runtime::state_of(state_);
+  state.table.forget();  // So that the kernel that stores levels is launched too.
+  engine::warm_up(*this, state.device, state.largest, state.options, state.scratch.owner());
 }
 
 void NmsPlan::enqueue(cl_command_queue queue, const NmsInputs& inputs, const NmsOutputs& outputs,
                       const EnqueueOptions& options) {
-  State& state = *state_;
+  State& state = runtime::state_of(state_);
   const engine::Setup& setup = state.setup;
   const engine::Spec spec = engine::resolve_run(inputs, outputs, state.options, state.largest,
                                                 state.planned, state.device.context());
@@ -96,7 +103,10 @@ void NmsPlan::enqueue(cl_command_queue queue, const NmsInputs& inputs, const Nms
                         state.scratch.for_run(options),
                         state.segments()};
   engine::Pipeline pipeline(run, state.table, launcher);
-  if (std::exchange(state.run_was_cut_short, true)) pipeline.reset_state(state.planned.images);
+  if (std::exchange(state.run_was_cut_short, true)) {
+    pipeline.reset_state(state.planned.images);
+    state.table.forget();
+  }
   state.table.update(spec.source, setup.kernels.store_level, launcher);
   pipeline.enqueue();
   state.run_was_cut_short = false;

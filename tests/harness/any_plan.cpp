@@ -1,6 +1,5 @@
 #include "harness/any_plan.hpp"
 
-#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -173,7 +172,10 @@ void check_life_cycle(const Device& on, const MakeAnyPlan& make) {
   const auto warmed = kernels_of(job.warm_up);
   const auto run = kernels_of([&] { check_run(job); });
   CHECK(!run.empty());
-  CHECK(std::includes(warmed.begin(), warmed.end(), run.begin(), run.end()));
+  for (const auto& kernel : run) {
+    CAPTURE(kernel.first.c_str());
+    CHECK(warmed.count(kernel) == 1);
+  }
 
   job.move_away();
   CHECK_THAT(error_of([&] { job.enqueue({}); }), mentions("moved from"));
