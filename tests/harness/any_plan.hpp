@@ -28,7 +28,8 @@ struct AnyPlan {
 
 /// `make` returns a plan, which `enqueue` gets with the options of a run.
 template <class Make, class Enqueue>
-AnyPlan any_plan(Make make, Enqueue enqueue, std::function<std::string()> difference) {
+AnyPlan any_plan(const Make& make, const Enqueue& enqueue,
+                 std::function<std::string()> difference) {
   const auto held = std::make_shared<std::optional<decltype(make())>>();
   return {[=] { held->emplace(make()); },
           [=] { held->reset(); },

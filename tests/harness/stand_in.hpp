@@ -23,7 +23,7 @@ class StandIn {
 
   /// Has `hook` answer the calls of `function`.
   template <class Result, class... Parameters, class Hook>
-  void replace(Result (*function)(Parameters...), Hook hook) {
+  void replace(Result (*function)(Parameters...), const Hook& hook) {
     hooks_[reinterpret_cast<void*>(function)] = std::function<Result(Parameters...)>(hook);
   }
 

@@ -24,7 +24,7 @@ void print_heading(const Device& device) {
             << "\nMedian microseconds. Each result is checked against the CPU reference.\n\n"
             << std::left << std::setw(setting_width) << "setting" << std::right;
   for (const char* job : support::tuned_jobs) std::cout << std::setw(column_width) << job;
-  std::cout << std::setw(column_width) << "to the best" << std::endl;
+  std::cout << std::setw(column_width) << "to the best" << '\n' << std::flush;
 }
 
 void print_trial(const Trial& trial) {
@@ -37,7 +37,7 @@ void print_trial(const Trial& trial) {
   } else {
     std::cout << " FAILED: " << trial.failure;
   }
-  std::cout << std::endl;
+  std::cout << '\n' << std::flush;
 }
 
 void print_advice(const Trial& best) {
