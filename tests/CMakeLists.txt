@@ -30,6 +30,8 @@ set_tests_properties(data PROPERTIES SKIP_REGULAR_EXPRESSION
 
 # The examples check their own results.
 add_test(NAME faster_rcnn COMMAND cldet_faster_rcnn)
+add_test(NAME int8_levels COMMAND cldet_int8_levels)
+add_test(NAME merge_tiles COMMAND cldet_merge_tiles)
 if(TARGET cldet::masks)
   add_test(NAME yolo_masks COMMAND cldet_yolo_masks)
 endif()

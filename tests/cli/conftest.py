@@ -85,3 +85,18 @@ def trio():
         "scores": np.float32([[[0.2, 0.5, 0.9]]]),
         "iou": 0.5,
     }
+
+
+@pytest.fixture
+def real_data():
+    """The folder of real tensors."""
+    folder = Path(os.environ.get("CLDET_DATA", ROOT / "../shared/data"))
+    if not folder.is_dir():
+        pytest.skip(f"{folder} is missing; set CLDET_DATA to the folder of real tensors")
+    return folder
+
+
+@pytest.fixture
+def with_masks(cldet):
+    if "  masks " not in cldet.run("--help").stdout:
+        pytest.skip("the command was built without CLBlast")

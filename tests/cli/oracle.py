@@ -27,3 +27,9 @@ def kept(result, image=0):
 def kept_pairs(result, image=0):
     classes = result["classes"][image, : result["count"][image]].tolist()
     return list(zip(classes, kept(result, image), strict=True))
+
+
+def rows(result, image=0):
+    """Box, score and class of each detection."""
+    columns = [result[name][image] for name in ("boxes", "scores", "classes")]
+    return np.column_stack(columns)[: result["count"][image]]

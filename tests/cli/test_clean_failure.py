@@ -105,6 +105,9 @@ def test_errors_of_other_operations_name_flags(cldet):
         {"matrix_sigma": 3},
         {"decayed_score": 0.6},
         {"eta": 0.9},
+        {"diou_exponent": 2},
+        {"angles": "degrees"},
+        {"threshold_objectness": True},
         {"method": "none", "iou": 0.1},
     ],
 )

@@ -5,10 +5,8 @@ import pytest
 
 
 @pytest.fixture
-def scene(cldet):
+def scene(with_masks):
     """One image without a batch axis. Whole numbers keep every sum exact."""
-    if "  masks " not in cldet.run("--help").stdout:
-        pytest.skip("the command was built without CLBlast")
     random = np.random.default_rng(1)
     return {
         "prototypes": random.integers(-3, 4, (5, 12, 16)),

@@ -12,7 +12,7 @@ set_source_files_properties(
 target_link_libraries(cldet_command PRIVATE cldet_support CLI11::CLI11)
 
 if(TARGET cldet::masks)
-  target_sources(cldet_command PRIVATE checks/masks.cpp commands/masks.cpp)
+  target_sources(cldet_command PRIVATE checks/masks.cpp commands/masks.cpp detect/masks.cpp)
   target_compile_definitions(cldet_command PRIVATE CLDET_WITH_MASKS)
   target_link_libraries(cldet_command PRIVATE cldet::masks)
 endif()

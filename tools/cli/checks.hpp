@@ -18,6 +18,8 @@ struct Check {
 
 /// Each appends an operation's checks, and lives in checks/ under that name.
 void add_nms_checks(std::vector<Check>& checks);
+void add_head_checks(std::vector<Check>& checks);
+void add_merging_checks(std::vector<Check>& checks);
 void add_gather_nd_checks(std::vector<Check>& checks);
 void add_divide_checks(std::vector<Check>& checks);
 void add_masks_checks(std::vector<Check>& checks);

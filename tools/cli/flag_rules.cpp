@@ -1,6 +1,7 @@
 #include "cli/flag_rules.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "cldet/error.hpp"
 #include "cli/report.hpp"
@@ -15,15 +16,27 @@ std::string replaced(std::string text, char from, char to) {
   return text;
 }
 
+/// Words such as "boxes" are fields too, but mostly stand for themselves.
+bool is_never_prose(const std::string& word) {
+  constexpr std::array plain_fields = {"eta", "letterbox", "merge", "method", "tiles"};
+  return word.find('_') != std::string::npos ||
+         std::find(plain_fields.begin(), plain_fields.end(), word) != plain_fields.end();
+}
+
 }  // namespace
 
-FlagRule& FlagRules::add(const std::string& name) {
-  return rules_.emplace_back(FlagRule{name, {replaced(name.substr(2), '-', '_')}});
+FlagRule& FlagRules::add(const std::string& name, const std::string& section) {
+  return rules_.emplace_back(FlagRule{name, section, {replaced(name.substr(2), '-', '_')}});
 }
 
 bool FlagRules::typed(const std::string& name) const {
   return std::any_of(rules_.begin(), rules_.end(),
                      [&](const FlagRule& rule) { return rule.typed && rule.name == name; });
+}
+
+bool FlagRules::typed_in(const std::string& section) const {
+  return std::any_of(rules_.begin(), rules_.end(),
+                     [&](const FlagRule& rule) { return rule.typed && rule.section == section; });
 }
 
 const FlagRule* FlagRules::setter_of(const std::string& field) const {
@@ -51,9 +64,8 @@ std::string FlagRules::in_flags(const std::string& message) const {
     const std::size_t end =
         std::min(message.find_first_not_of(name_letters, start), message.size());
     const std::string word = message.substr(start, end - start);
-    // A name without an underscore cannot be told from a plain word. One with an underscore that
-    // no flag sets is an enumerator.
-    const FlagRule* setter = word.find('_') == std::string::npos ? nullptr : setter_of(word);
+    // A word with an underscore that no flag sets is an enumerator.
+    const FlagRule* setter = is_never_prose(word) ? setter_of(word) : nullptr;
     result += message.substr(done, start - done) +
               (setter != nullptr ? setter->name : replaced(word, '_', '-'));
     done = end;

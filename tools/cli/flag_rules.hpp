@@ -10,6 +10,7 @@ namespace cldet::cli {
 /// What is known of a flag beyond how to parse it.
 struct FlagRule {
   std::string name;
+  std::string section;
 
   /// The library's names for what it sets. At first its own name, in snake case.
   std::vector<std::string> fields;
@@ -23,9 +24,10 @@ struct FlagRule {
 /// The flags of one subcommand, and the warnings of its run.
 class FlagRules {
  public:
-  FlagRule& add(const std::string& name);
+  FlagRule& add(const std::string& name, const std::string& section);
 
   [[nodiscard]] bool typed(const std::string& name) const;
+  [[nodiscard]] bool typed_in(const std::string& section) const;
 
   /// Keeps a warning for the end of a successful run.
   void warn(const std::string& message) { warnings_.push_back(in_flags(message)); }

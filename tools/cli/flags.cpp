@@ -52,6 +52,15 @@ std::vector<std::string> split_list(const std::string& text, std::optional<std::
   return values;
 }
 
+std::array<std::int32_t, 2> parse_size(const std::string& text) {
+  const std::vector<std::string> sides = split_list(text, 2);
+  const std::array size = {parse_int32(sides[0]), parse_int32(sides[1])};
+  if (size[0] < 1 || size[1] < 1) {
+    throw Error("expected a positive width and height, got '" + text + "'");
+  }
+  return size;
+}
+
 Flag Flag::required() const {
   option_->required();
   return *this;
@@ -59,6 +68,11 @@ Flag Flag::required() const {
 
 Flag Flag::needs(const Flag& other) const {
   option_->needs(other.option_);
+  return *this;
+}
+
+Flag Flag::excludes(const Flag& other) const {
+  option_->excludes(other.option_);
   return *this;
 }
 
@@ -108,7 +122,7 @@ Flags Flags::command(const std::string& name, const std::string& help,
 
 Flag Flags::add(const std::string& name, const std::string& value_name,
                 std::function<void(const std::string&)> take, const std::string& help) {
-  FlagRule& rule = rules_->add(name);
+  FlagRule& rule = rules_->add(name, section_);
   const auto take_named = [&rule, take = std::move(take)](const CLI::results_t& values) {
     rule.typed = true;
     try {
@@ -166,13 +180,19 @@ Flag Flags::add(const std::string& name, std::int64_t& integer, const std::strin
   return add(name, "INT", take, help);
 }
 
-Flag Flags::add(const std::string& name, bool& target, const std::string& help, bool value) {
-  FlagRule& rule = rules_->add(name);
-  const auto take = [&rule, &target, value] {
+Flag Flags::on_switch(const std::string& name, std::function<void()> take,
+                      const std::string& help) {
+  FlagRule& rule = rules_->add(name, section_);
+  const auto note_and_take = [&rule, take = std::move(take)] {
     rule.typed = true;
-    target = value;
+    take();
   };
-  return {app_->add_flag_callback(name, take, help)->group(section_), rule};
+  return {app_->add_flag_callback(name, note_and_take, help)->group(section_), rule};
+}
+
+Flag Flags::add(const std::string& name, bool& target, const std::string& help, bool value) {
+  return on_switch(
+      name, [&target, value] { target = value; }, help);
 }
 
 }  // namespace cldet::cli

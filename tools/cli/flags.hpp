@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -37,12 +38,16 @@ std::int32_t parse_int32(const std::string& text);
 /// Values with commas between them: exactly `count`, or any number.
 std::vector<std::string> split_list(const std::string& text, std::optional<std::size_t> count = {});
 
+/// From "W,H", both positive.
+std::array<std::int32_t, 2> parse_size(const std::string& text);
+
 class Flag {
  public:
   Flag(CLI::Option* option, FlagRule& rule) : option_(option), rule_(&rule) {}
 
   Flag required() const;
   Flag needs(const Flag& other) const;
+  Flag excludes(const Flag& other) const;
 
   /// `condition` is asked once all flags have taken effect.
   Flag required_if(std::function<bool()> condition) const;
@@ -88,6 +93,9 @@ class Flags {
   Flag add(const std::string& name, std::optional<double>& number, const std::string& help);
   Flag add(const std::string& name, std::int32_t& integer, const std::string& help);
   Flag add(const std::string& name, std::int64_t& integer, const std::string& help);
+
+  /// A flag without a value.
+  Flag on_switch(const std::string& name, std::function<void()> take, const std::string& help);
 
   /// A flag without a value, which sets `target` to `value`.
   Flag add(const std::string& name, bool& target, const std::string& help, bool value = true);

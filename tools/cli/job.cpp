@@ -70,6 +70,16 @@ Array Job::read_floats(const InputFile& file) {
   return array.as(Type::f32);
 }
 
+Array Job::read_values(const InputFile& file, bool is_quantized) {
+  if (!is_quantized) return read_floats(file);
+  Array array = read(file);
+  if (size_of(array.type()) != 1) {
+    throw Error(file.flag + ": expected i8 or u8 to go with a quantization, got " +
+                to_string(array.type()));
+  }
+  return array;
+}
+
 Array Job::read_int32(const InputFile& file) {
   const Array saved = read(file);
   Array array = saved.as(Type::i32);

@@ -34,6 +34,9 @@ class Job {
   [[nodiscard]] const std::filesystem::path& out() const { return out_; }
 
   [[nodiscard]] bool typed(const std::string& flag) const { return rules_->typed(flag); }
+  [[nodiscard]] bool typed_in(const std::string& section) const {
+    return rules_->typed_in(section);
+  }
 
   /// Goes to stderr once the run has succeeded.
   void warn(const std::string& message) { rules_->warn(message); }
@@ -43,6 +46,9 @@ class Job {
 
   /// FP16 and FP32 as they were saved; other numbers become FP32.
   Array read_floats(const InputFile& file);
+
+  /// As floats, or as 8-bit integers if the file `is_quantized`.
+  Array read_values(const InputFile& file, bool is_quantized);
 
   /// As i32. Refuses values that are not whole or do not fit.
   Array read_int32(const InputFile& file);

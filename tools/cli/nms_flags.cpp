@@ -17,6 +17,12 @@ bool decays_scores(NmsMethod method) {
   return method != NmsMethod::greedy && method != NmsMethod::none && method != NmsMethod::fast;
 }
 
+AngleUnit angle_unit(const NmsOptions& options) {
+  const bool as_detectron2 =
+      options.rules == Peer::detectron2 && options.class_mode == ClassMode::offset;
+  return options.angles.value_or(as_detectron2 ? AngleUnit::degrees_ccw : AngleUnit::radians);
+}
+
 void declare_like(Flags& flags, NmsOptions& options, void (*adapt)(NmsOptions&)) {
   adapt(options);
   const auto follow = [&options, adapt](const Peer& peer) {
@@ -37,7 +43,10 @@ void declare_like(Flags& flags, NmsOptions& options, void (*adapt)(NmsOptions&))
                         {"tensorrt", Peer::tensorrt},
                         {"opencv", Peer::opencv},
                         {"glow", Peer::glow},
-                        {"mxnet", Peer::mxnet}},
+                        {"mxnet", Peer::mxnet},
+                        {"ultralytics", Peer::ultralytics},
+                        {"sahi", Peer::sahi},
+                        {"mediapipe", Peer::mediapipe}},
                        "Follow this library's rules and defaults (default: onnx)")
       .sets({"rules"});
 }
@@ -101,7 +110,8 @@ void declare_suppression(Flags& flags, NmsOptions& options) {
                            {"soft-linear", NmsMethod::soft_linear},
                            {"soft-gaussian", NmsMethod::soft_gaussian},
                            {"matrix-linear", NmsMethod::matrix_linear},
-                           {"matrix-gaussian", NmsMethod::matrix_gaussian}},
+                           {"matrix-gaussian", NmsMethod::matrix_gaussian},
+                           {"fast", NmsMethod::fast}},
                           "What a kept box does to those it overlaps (default: greedy)");
   flags.add("--soft-sigma", options.soft_sigma, "Of soft-gaussian (default: 0.5)")
       .idle_without("--method soft-gaussian", uses(NmsMethod::soft_gaussian));
@@ -120,13 +130,54 @@ void declare_suppression(Flags& flags, NmsOptions& options) {
       .idle_without("suppression", suppresses);
 }
 
+void declare_overlap(Flags& flags, NmsOptions& options) {
+  flags
+      .choose<OverlapMeasure>("--overlap", options.overlap,
+                              {{"iou", OverlapMeasure::iou},
+                               {"ios", OverlapMeasure::ios},
+                               {"diou", OverlapMeasure::diou},
+                               {"probiou", OverlapMeasure::probiou}},
+                              "The measure that --iou applies to (default: iou)")
+      .idle_without("suppression", [&options] { return options.method != NmsMethod::none; });
+  flags.add("--diou-exponent", options.diou_exponent, "Of DIoU's distance term (default: 1)")
+      .idle_without("--overlap diou",
+                    [&options] { return options.overlap == OverlapMeasure::diou; });
+  flags
+      .choose<AngleUnit>("--angles", options.angles,
+                         {{"radians", AngleUnit::radians},
+                          {"degrees", AngleUnit::degrees},
+                          {"degrees-ccw", AngleUnit::degrees_ccw}},
+                         "Of rotated boxes, in and out; clockwise but for ccw (default: radians)")
+      .idle_without("rotated boxes",
+                    [&options] { return options.box_format == BoxFormat::rotated; });
+}
+
+void declare_merging(Flags& flags, NmsOptions& options) {
+  flags.choose<BoxMerge>(
+      "--merge", options.merge,
+      {{"none", BoxMerge::none}, {"enclose", BoxMerge::enclose}, {"weighted", BoxMerge::weighted}},
+      "A kept box grows to hold those that it removes, or becomes their mean by score");
+  flags.choose<MergedScore>(
+      "--merged-score", options.merged_score,
+      {{"owner", MergedScore::owner}, {"area-weighted", MergedScore::area_weighted}},
+      "The kept box's own score (default), or the mean by area");
+  flags
+      .add("--owners", options.find_owners,
+           "Also write owners.npy: for each candidate, the kept box that removed it")
+      .sets({"find_owners"});
+}
+
+void declare_output_format(Flags& flags, NmsOptions& options, const std::string& usual) {
+  flags.choose("--output-format", options.output_format, upright_formats(),
+               "The form of the output boxes (default: " + usual + ")");
+}
+
 void declare_box_formats(Flags& flags, NmsOptions& options) {
   Choices<BoxFormat> all_formats = upright_formats();
   all_formats.emplace_back("rotated", BoxFormat::rotated);
   flags.choose("--box-format", options.box_format, all_formats,
                "The form of the input boxes (default: corner)");
-  flags.choose("--output-format", options.output_format, upright_formats(),
-               "The form of the output boxes (default: the input's)");
+  declare_output_format(flags, options, "the input's");
 }
 
 void declare_arrangement(Flags& flags, NmsOptions& options) {

@@ -10,6 +10,9 @@ namespace cldet::cli {
 
 bool decays_scores(NmsMethod method);
 
+/// The unit that the library takes the angles in.
+AngleUnit angle_unit(const NmsOptions& options);
+
 /// Declares `--like`, which must come before the flags that override a peer's defaults. `adapt`
 /// sets what the subcommand fixes; it is applied now, and again to a peer's options.
 void declare_like(
@@ -20,6 +23,15 @@ void declare_thresholds(Flags& flags, NmsOptions& options, bool require_all = fa
 
 /// Declares the flags that choose candidates and suppress them.
 void declare_suppression(Flags& flags, NmsOptions& options);
+
+/// Declares the measure of overlap, and the unit of angles.
+void declare_overlap(Flags& flags, NmsOptions& options);
+
+/// Declares what becomes of suppressed boxes.
+void declare_merging(Flags& flags, NmsOptions& options);
+
+/// `usual` names the default in the help.
+void declare_output_format(Flags& flags, NmsOptions& options, const std::string& usual);
 
 /// Declares the forms of boxes on the way in and out.
 void declare_box_formats(Flags& flags, NmsOptions& options);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/nms_flags.hpp"
-#include "cli/nms_panel.hpp"
 #include "cli/nms_shapes.hpp"
 #include "support/nms_buffers.hpp"
 
@@ -16,17 +15,34 @@ bool converts_boxes(const NmsOptions& options) {
 
 /// Bit copies keep their type. Values that the run computes are written as FP32.
 Type score_type(const NmsInputs& inputs, const NmsOptions& options) {
-  const bool computed = inputs.objectness || options.logits || decays_scores(options.method);
+  const bool computed = inputs.head || inputs.objectness || options.logits ||
+                        decays_scores(options.method) || options.merged_score != MergedScore::owner;
   return inputs.scores.type == Type::f16 && !computed ? Type::f16 : Type::f32;
 }
 
+bool moves_points(const NmsInputs& inputs, const NmsOptions& options) {
+  return inputs.head || inputs.image_sizes || inputs.letterbox || inputs.tiles ||
+         options.merge != BoxMerge::none;
+}
+
 Type box_type(const NmsInputs& inputs, const NmsOptions& options) {
-  const bool computed =
-      inputs.anchors || inputs.image_sizes || inputs.letterbox || converts_boxes(options);
+  const bool computed = moves_points(inputs, options) || inputs.anchors || converts_boxes(options);
   return inputs.boxes.type == Type::f16 && !computed ? Type::f16 : Type::f32;
 }
 
-std::string summarise(const Dims& scores, const Array& counts, std::int64_t slots) {
+Type keypoint_type(const NmsInputs& inputs, const NmsOptions& options) {
+  return moves_points(inputs, options) ? Type::f32 : inputs.keypoints.value().type;
+}
+
+std::string source_of(const NmsInputs& inputs) {
+  if (!inputs.head) return "scores " + to_string(inputs.scores.shape);
+  const auto& tensors = inputs.head->tensors;
+  return tensors.size() == 1
+             ? "a head " + to_string(tensors.front().view.shape)
+             : "a head of " + counted(static_cast<std::int64_t>(tensors.size()), "tensor");
+}
+
+std::string summarise(const NmsInputs& inputs, const Array& counts, std::int64_t slots) {
   constexpr std::int64_t most_listed = 8;
   const std::int64_t images = counts.size();
   std::int64_t total = 0;
@@ -37,12 +53,18 @@ std::string summarise(const Dims& scores, const Array& counts, std::int64_t slot
     if (image < most_listed) each += (image == 0 ? " (" : ", ") + std::to_string(count);
   }
   each += images > most_listed ? ", ...)" : ")";
-  return counted(total, "detection") + " in " + counted(images, "image") +
-         (images > 1 ? each : "") + ", from scores " + to_string(scores) + ", in " +
+  const std::string tiles = inputs.tiles ? " of " + counted(inputs.tiles->shape[0], "tile") : "";
+  return counted(total, "detection") + " in " + counted(images, "image") + tiles +
+         (images > 1 ? each : "") + ", from " + source_of(inputs) + ", in " +
          counted(slots, "slot") + " an image";
 }
 
 }  // namespace
+
+std::int64_t images_of(const HostNmsInputs& inputs) {
+  const Dims& shape = inputs.head ? inputs.head->tensors.front().view.shape : inputs.scores.shape;
+  return shape.size() == 0 ? 1 : shape[0];
+}
 
 void NmsJob::declare_tensors(Flags& flags, const std::string& scores_help) {
   flags.add("--boxes", boxes_, "[B,N,4]; the batch axis is optional throughout")
@@ -55,6 +77,12 @@ void NmsJob::declare_tensors(Flags& flags, const std::string& scores_help) {
 
   flags.section("Decoding");
   flags.add("--objectness", objectness_, "[B,N]: multiplies each score of a box");
+  flags
+      .add("--threshold-objectness", options.threshold_objectness,
+           "A box's objectness must pass --score too, which spares reading most scores")
+      .idle_without("--objectness and --score",
+                    [this] { return objectness_.given() && options.score_threshold; });
+  flags.add("--keypoints", keypoints_, "[B,N,P,2 or 3]: those of kept boxes go to keypoints.npy");
   const Flag anchors = flags.add("--anchors", anchors_, "[N,4] or [B,N,4]: the boxes are deltas");
   declare_anchor_coding(flags, options, anchors);
   declare_quantization(flags, "--box-quantization", box_quantization_, "Of 8-bit boxes");
@@ -67,14 +95,18 @@ void NmsJob::declare_rest(Flags& flags) {
   flags.add("--valid-boxes", valid_boxes_, "[B]: only this many leading boxes of an image count");
   flags.add("--class-thresholds", class_thresholds_, "[C]: a score threshold for each class");
   flags.add("--image-sizes", image_sizes_, "[B,2] width, height: clip boxes before suppression");
+  flags.add("--tiles", tiles_,
+            "[B,4] origin x, y, scale x, y, or [B,2] origins: the images are tiles of one photo");
   declare_suppression(flags, options);
+  declare_overlap(flags, options);
+  declare_merging(flags, options);
 
   flags.section("Results");
   declare_arrangement(flags, options);
   flags.add("--letterbox", letterbox_,
             "[B,6] scale x, y, pad x, y, width, height: map boxes back to the photo");
   flags.choose<Type>("--output-type", output_type_, {{"f16", Type::f16}, {"f32", Type::f32}},
-                     "Of scores and boxes (default: the input's for copies, else f32)");
+                     "Of scores, boxes and keypoints (default: the input's for copies, else f32)");
   flags.choose<Type>("--rows", row_type_, {{"i32", Type::i32}, {"i64", Type::i64}},
                      "Also write rows.npy, [B,K,3]: image, class, box");
   flags.add("--batch-count", write_batch_count_,
@@ -89,33 +121,34 @@ void NmsJob::declare_rest(Flags& flags) {
 
 HostTensor NmsJob::read_boxes() {
   options.box_quantization = box_quantization_.value_or(Quantization{});
-  return read_values(boxes_, box_quantization_);
+  return hold(job.read_values(boxes_, box_quantization_.has_value()));
 }
 
 HostTensor NmsJob::read_scores() {
   options.score_quantization = score_quantization_.value_or(Quantization{});
-  return read_values(scores_, score_quantization_);
+  return hold(job.read_values(scores_, score_quantization_.has_value()));
 }
 
-HostTensor NmsJob::read_values(const InputFile& file,
-                               const std::optional<Quantization>& quantization) {
-  if (!quantization) return hold(job.read_floats(file));
-  const HostTensor view = hold(job.read(file));
-  if (size_of(view.type) != 1) {
-    throw Error(file.flag + ": expected i8 or u8 to go with a quantization, got " +
-                to_string(view.type));
+HostTensor NmsJob::read_tiles() {
+  const HostTensor saved = with_batch_axis(hold(job.read(tiles_).as(Type::f32)), 2);
+  if (saved.shape.size() != 2 || saved.shape[1] != 2) return saved;
+  std::vector<double> values;
+  for (std::int64_t tile = 0; tile < saved.shape[0]; ++tile) {
+    values.insert(values.end(),
+                  {support::value_at(saved, {tile, 0}), support::value_at(saved, {tile, 1}), 1, 1});
   }
-  return view;
+  return hold({Type::f32, {saved.shape[0], 4}, values});
 }
 
 void NmsJob::add_optional_inputs(HostNmsInputs& inputs) {
-  const std::int64_t images = inputs.scores.shape[0];
+  const std::int64_t images = images_of(inputs);
   const auto read_f32 = [this](const InputFile& file) {
     return hold(job.read(file).as(Type::f32));
   };
   const auto widened = [this](const HostTensor& view) { return hold(Array(view).as(Type::f32)); };
   if (objectness_.given()) {
-    HostTensor objectness = with_batch_axis(read_values(objectness_, score_quantization_), 2);
+    HostTensor objectness =
+        with_batch_axis(hold(job.read_values(objectness_, score_quantization_.has_value())), 2);
     if (objectness.type != inputs.scores.type && !score_quantization_) {
       objectness = widened(objectness);
       inputs.scores = widened(inputs.scores);
@@ -129,12 +162,18 @@ void NmsJob::add_optional_inputs(HostNmsInputs& inputs) {
   }
   if (class_thresholds_.given()) inputs.class_thresholds = read_f32(class_thresholds_);
   if (image_sizes_.given()) inputs.image_sizes = with_batch_axis(read_f32(image_sizes_), 2, images);
-  if (letterbox_.given()) inputs.letterbox = with_batch_axis(read_f32(letterbox_), 2, images);
+  if (letterbox_.given()) {
+    if (inputs.letterbox) throw Error("--letterbox: expected this or --photo-size, got both");
+    inputs.letterbox = with_batch_axis(read_f32(letterbox_), 2, images);
+  }
+  if (keypoints_.given()) inputs.keypoints = with_batch_axis(hold(job.read_floats(keypoints_)), 4);
+  if (tiles_.given()) inputs.tiles = read_tiles();
 }
 
-NmsOutputs NmsJob::allocate_outputs(const NmsInputs& inputs, std::int64_t slots) {
+NmsOutputs NmsJob::allocate_outputs(const NmsInputs& inputs, const NmsOutputs& shapes) {
   support::Queue& queue = job.queue();
-  const std::int64_t images = inputs.scores.shape[0];
+  const std::int64_t images = shapes.indices->shape[0];
+  const std::int64_t slots = shapes.indices->shape[1];
   const std::int64_t values = box_values(options.box_format);
   NmsOutputs outputs;
   outputs.count = queue.allocate(Type::i32, {images, std::max<std::int64_t>(count_copies_, 1)});
@@ -153,6 +192,11 @@ NmsOutputs NmsJob::allocate_outputs(const NmsInputs& inputs, std::int64_t slots)
   }
   if (row_type_) outputs.rows = queue.allocate(*row_type_, {images, slots, 3});
   if (write_batch_count_) outputs.batch_count = queue.allocate(Type::i32, {1});
+  if (shapes.keypoints) {
+    outputs.keypoints = queue.allocate(output_type_.value_or(keypoint_type(inputs, options)),
+                                       shapes.keypoints->shape);
+  }
+  if (options.find_owners) outputs.owners = queue.allocate(Type::i32, shapes.owners->shape);
   return outputs;
 }
 
@@ -167,24 +211,45 @@ void NmsJob::save_outputs(const NmsOutputs& outputs) {
   save("rows", outputs.rows);
   save("batch_count", outputs.batch_count);
   save("records", outputs.records);
+  save("keypoints", outputs.keypoints);
+  save("owners", outputs.owners);
   if (count_copies_ > 0) save("repeated_count", outputs.count);
 }
 
-void NmsJob::run(HostNmsInputs inputs, const std::string& note) {
+void NmsJob::run(HostNmsInputs inputs) {
   add_optional_inputs(inputs);
-  plot_.check_image(inputs.scores.shape[0]);
-  const NmsInputs on_device = support::upload(job.queue(), inputs);
-  NmsPlan plan(job.device(), on_device, options);
-  const NmsOutputs outputs = allocate_outputs(on_device, plan.slots());
-  plan.enqueue(job.queue().get(), on_device, outputs, job.timed());
+  finish(compute(inputs));
+}
 
-  const Array counts = job.queue().download(outputs.count.value().select(1, 0));
-  job.save("count", counts);
-  save_outputs(outputs);
-  if (plot_.wanted()) {
-    job.save_text(plot_.path, draw_svg({nms_panel(job.device(), inputs, options, plot_.image)}));
+NmsRun NmsJob::compute(const HostNmsInputs& inputs, bool with_network_boxes) {
+  const NmsOutputs shapes = nms_output_shapes(inputs, options);
+  plot_.check_image(shapes.count->shape[0]);
+  if (options.box_format == BoxFormat::rotated && options.rules == Peer::detectron2 &&
+      !options.angles && angle_unit(options) == AngleUnit::radians) {
+    job.warn(
+        "--angles: taken as radians, since --mode is not Detectron2's own; its angles are "
+        "degrees-ccw");
   }
-  job.finish(summarise(inputs.scores.shape, counts, plan.slots()) + note);
+  NmsRun run{support::upload(job.queue(), inputs), {}};
+  NmsPlan plan(job.device(), run.inputs, options);
+  run.outputs = allocate_outputs(run.inputs, shapes);
+  if (with_network_boxes) {
+    run.outputs.network_boxes = job.queue().allocate(Type::f32, shapes.network_boxes->shape);
+  }
+  plan.enqueue(job.queue().get(), run.inputs, run.outputs, job.timed());
+  job.queue().finish();
+  return run;
+}
+
+void NmsJob::finish(const NmsRun& run, std::optional<MaskImages> masks, const std::string& note) {
+  const Array counts = job.queue().download(run.outputs.count.value().select(1, 0));
+  job.save("count", counts);
+  save_outputs(run.outputs);
+  if (plot_.wanted()) {
+    job.save_text(plot_.path, draw_svg({nms_panel(job, run.inputs, options, plot_.image, masks)}));
+  }
+  if (masks) job.save("masks", std::move(masks->pixels));
+  job.finish(summarise(run.inputs, counts, run.outputs.indices->shape[1]) + note);
 }
 
 }  // namespace cldet::cli

@@ -6,9 +6,19 @@
 
 #include "cldet/nms.hpp"
 #include "cli/job.hpp"
+#include "cli/nms_panel.hpp"
 #include "cli/plot.hpp"
 
 namespace cldet::cli {
+
+/// The batch size of the inputs, which may not have been checked yet.
+std::int64_t images_of(const HostNmsInputs& inputs);
+
+/// The tensors of a finished run, on the device.
+struct NmsRun {
+  NmsInputs inputs;
+  NmsOutputs outputs;
+};
 
 /// What the NMS subcommands share: the optional inputs, the run and its result files.
 class NmsJob {
@@ -23,14 +33,18 @@ class NmsJob {
   HostTensor read_boxes();
   HostTensor read_scores();
 
-  /// As floats, or as 8-bit integers if there is a `quantization`.
-  HostTensor read_values(const InputFile& file, const std::optional<Quantization>& quantization);
-
   /// Keeps an array alive for as long as the job.
   HostTensor hold(Array array) { return arrays_.emplace_back(std::move(array)).view(); }
 
-  /// Adds the optional inputs, runs, writes the results and prints the summary, with any `note`.
-  void run(HostNmsInputs inputs, const std::string& note = "");
+  /// The three steps below.
+  void run(HostNmsInputs inputs);
+
+  void add_optional_inputs(HostNmsInputs& inputs);
+  NmsRun compute(const HostNmsInputs& inputs, bool with_network_boxes = false);
+
+  /// Writes the results and prints the summary, with any `note`.
+  void finish(const NmsRun& run, std::optional<MaskImages> masks = {},
+              const std::string& note = "");
 
   Job job;
   NmsOptions options;
@@ -39,12 +53,12 @@ class NmsJob {
   std::int64_t record_box_start = 0;
 
  private:
-  void add_optional_inputs(HostNmsInputs& inputs);
-  NmsOutputs allocate_outputs(const NmsInputs& inputs, std::int64_t slots);
+  HostTensor read_tiles();
+  NmsOutputs allocate_outputs(const NmsInputs& inputs, const NmsOutputs& shapes);
   void save_outputs(const NmsOutputs& outputs);
 
-  InputFile boxes_, scores_, objectness_, anchors_;
-  InputFile valid_boxes_, class_thresholds_, image_sizes_, letterbox_;
+  InputFile boxes_, scores_, objectness_, anchors_, keypoints_;
+  InputFile valid_boxes_, class_thresholds_, image_sizes_, letterbox_, tiles_;
   std::optional<Quantization> box_quantization_, score_quantization_;
   std::optional<Type> row_type_, output_type_;
   std::int64_t count_copies_ = 0;

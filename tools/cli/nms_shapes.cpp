@@ -1,5 +1,7 @@
 #include "cli/nms_shapes.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -56,6 +58,17 @@ std::optional<HostNmsInputs> match_axes(const HostTensor& boxes, const HostTenso
 
 HostTensor with_batch_axis(const HostTensor& view, std::size_t rank, std::int64_t images) {
   return view.shape.size() + 1 == rank ? view.expand(0, images) : view;
+}
+
+std::array<std::int32_t, 2> largest_photo(const HostTensor& letterbox) {
+  const support::Array rows(letterbox);
+  std::array<std::int32_t, 2> size = {1, 1};
+  for (std::int64_t i = 0; i < rows.size(); ++i) {
+    if (i % 6 < 4) continue;
+    const double side = std::fmin(std::fmax(std::ceil(rows.get(i)), 0), INT32_MAX);
+    size.at(i % 2) = std::max(size.at(i % 2), static_cast<std::int32_t>(side));
+  }
+  return size;
 }
 
 HostNmsInputs multiclass_inputs(const HostTensor& boxes, const HostTensor& scores, BoxFormat format,

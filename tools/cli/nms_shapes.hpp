@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -13,6 +14,9 @@ inline std::int64_t box_values(BoxFormat format) {
 
 /// `view`, repeated for `images` images if it is one axis short of `rank`.
 HostTensor with_batch_axis(const HostTensor& view, std::size_t rank, std::int64_t images = 1);
+
+/// The largest width and the largest height in the rows of a letterbox, each at least 1.
+std::array<std::int32_t, 2> largest_photo(const HostTensor& letterbox);
 
 /// Boxes and scores by class as users save them, with the axes that the library expects. Scores
 /// are [B,C,N], or [B,N,C] if `classes_last`; a batch axis, or the axis of a sole class, may be

@@ -30,6 +30,9 @@ constexpr std::array<Style, 4> styles = {{
      R"(fill="#e66100" fill-opacity="0.08" stroke="#e66100" stroke-width="2.5")"},
 }};
 
+/// Detections take turns, so that neighbours' keypoints and masks can be told apart.
+constexpr std::array colours = {"#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a4fb5"};
+
 struct Point {
   double x, y;
 };
@@ -55,6 +58,10 @@ bool is_finite(const PlotBox& box) {
   return std::isfinite(corner.x) && std::isfinite(corner.y);
 }
 
+bool is_finite(const PlotKeypoint& point) {
+  return std::isfinite(point.x) && std::isfinite(point.y);
+}
+
 /// The part of the plane that every panel shows, and its size on the page.
 struct Frame {
   Point low, high;
@@ -62,18 +69,24 @@ struct Frame {
 
   [[nodiscard]] double width() const { return (high.x - low.x) * scale; }
   [[nodiscard]] double height() const { return (high.y - low.y) * scale; }
+  [[nodiscard]] double x(double value) const { return (value - low.x) * scale; }
+  [[nodiscard]] double y(double value) const { return (value - low.y) * scale; }
 };
 
 Frame frame_around(const std::vector<Panel>& panels) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   Point low = {infinity, infinity};
   Point high = {-infinity, -infinity};
+  const auto include = [&](Point point) {
+    low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+    high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+  };
   for (const Panel& panel : panels) {
     for (const PlotBox& box : panel.boxes) {
       if (!is_finite(box)) continue;
-      for (const Point& point : outline(box)) {
-        low = {std::min(low.x, point.x), std::min(low.y, point.y)};
-        high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+      for (const Point& point : outline(box)) include(point);
+      for (const PlotKeypoint& point : box.keypoints) {
+        if (is_finite(point)) include({point.x, point.y});
       }
     }
   }
@@ -84,11 +97,43 @@ Frame frame_around(const std::vector<Panel>& panels) {
 void draw_box(std::ostream& svg, const PlotBox& box, const Frame& frame) {
   svg << R"(<polygon points=")" << std::fixed << std::setprecision(1);
   for (const Point& point : outline(box)) {
-    svg << (point.x - frame.low.x) * frame.scale << ',' << (point.y - frame.low.y) * frame.scale
-        << ' ';
+    svg << frame.x(point.x) << ',' << frame.y(point.y) << ' ';
   }
   svg << std::defaultfloat << std::setprecision(4) << R"("><title>box )" << box.index << ", class "
       << box.class_id << ", score " << box.score << "</title></polygon>\n";
+}
+
+void draw_mask(std::ostream& svg, const PlotBox& box, const Frame& frame, const char* colour) {
+  if (box.mask.empty()) return;
+  svg << R"(<path class="mask" fill-opacity="0.45" fill=")" << colour << R"(" d=")";
+  for (const auto& [x1, y1, x2, y2] : box.mask) {
+    svg << 'M' << frame.x(x1) << ' ' << frame.y(y1) << 'H' << frame.x(x2) << 'V' << frame.y(y2)
+        << 'H' << frame.x(x1) << 'z';
+  }
+  svg << "\"/>\n";
+}
+
+/// Dots grow with their box, and are hollow where the model does not see the keypoint.
+void draw_keypoints(std::ostream& svg, const PlotBox& box, const Frame& frame, const char* colour) {
+  const auto [x1, y1, x2, y2] = box.corners;
+  const double radius = std::clamp(std::min(x2 - x1, y2 - y1) * frame.scale / 16, 1.0, 3.5);
+  for (std::size_t i = 0; i < box.keypoints.size(); ++i) {
+    const PlotKeypoint& point = box.keypoints[i];
+    if (!is_finite(point)) continue;
+    svg << R"(<circle class="keypoint" cx=")" << frame.x(point.x) << R"(" cy=")" << frame.y(point.y)
+        << R"(" r=")" << radius << (point.visible ? R"(" fill=")" : R"(" fill="none" stroke=")")
+        << colour << R"("><title>box )" << box.index << ", keypoint " << i << "</title></circle>\n";
+  }
+}
+
+/// Draws one kind of detail for all kept boxes.
+template <class Draw>
+void draw_details(std::ostream& svg, const Panel& panel, const Frame& frame, Draw draw) {
+  std::size_t turn = 0;
+  for (const PlotBox& box : panel.boxes) {
+    if (box.role != Role::kept || !is_finite(box)) continue;
+    draw(svg, box, frame, colours[turn++ % colours.size()]);
+  }
 }
 
 void draw_panel(std::ostream& svg, const Panel& panel, const Frame& frame, Point origin) {
@@ -99,6 +144,7 @@ void draw_panel(std::ostream& svg, const Panel& panel, const Frame& frame, Point
       << "</text>\n"
       << R"(<rect fill="none" stroke="#ddd" width=")" << frame.width() << R"(" height=")"
       << frame.height() << "\"/>\n";
+  draw_details(svg, panel, frame, draw_mask);
   for (const Style& style : styles) {
     svg << R"(<g class=")" << style.name << "\" " << style.paint << ">\n";
     for (const PlotBox& box : panel.boxes) {
@@ -106,6 +152,7 @@ void draw_panel(std::ostream& svg, const Panel& panel, const Frame& frame, Point
     }
     svg << "</g>\n";
   }
+  draw_details(svg, panel, frame, draw_keypoints);
   svg << "</g>\n";
 }
 
@@ -126,7 +173,7 @@ void PlotRequest::declare(Flags& flags) {
     }
     path = text;
   };
-  const Flag plot = flags.add("--plot", "FILE.svg", take_path, "Draw the boxes of one image");
+  const Flag plot = flags.add("--plot", "FILE.svg", take_path, "Draw the detections of one image");
   flags.add("--plot-image", image, "Which image (default: 0)").needs(plot);
 }
 

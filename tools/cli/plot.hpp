@@ -27,13 +27,22 @@ inline constexpr std::int64_t most_plotted_candidates = 2000;
 /// In drawing order.
 enum class Role { candidate, kept, lost, gained };
 
+using Corners = std::array<float, 4>;
+
+struct PlotKeypoint {
+  float x, y;
+  bool visible;
+};
+
 struct PlotBox {
   Role role;
-  std::array<float, 4> corners;  ///< Before the box is turned by `angle` about its centre.
+  Corners corners;  ///< Before the box is turned by `angle` about its centre.
   float angle;
   std::int32_t index;
   std::int32_t class_id;
   float score;
+  std::vector<PlotKeypoint> keypoints{};
+  std::vector<Corners> mask{};  ///< Rectangles that do not overlap.
 };
 
 struct Panel {

@@ -16,6 +16,8 @@ function(add_example name library)
 endfunction()
 
 add_example(faster_rcnn cldet::cldet)
+add_example(int8_levels cldet::cldet)
+add_example(merge_tiles cldet::cldet)
 if(TARGET cldet::masks)
   add_example(yolo_masks cldet::masks)
 endif()

@@ -1,6 +1,5 @@
 #include "cldet/head.hpp"
-#include "cli/checks.hpp"
-#include "support/nms_check.hpp"
+#include "cli/checks/compare_nms.hpp"
 #include "support/random.hpp"
 #include "support/scene.hpp"
 
@@ -10,19 +9,6 @@ namespace {
 using support::Array;
 using support::Scene;
 using support::SceneOptions;
-
-/// For results that pass through the device's exp, sin or cos.
-constexpr double transcendental = 1e-4;
-
-std::string compare(const Device& device, const HostNmsInputs& inputs, const NmsOptions& options,
-                    double tolerance = 0) {
-  support::Queue queue(device);
-  const NmsInputs on_device = support::upload(queue, inputs);
-  NmsPlan plan(device, on_device, options);
-  const NmsOutputs outputs = support::allocate_outputs(queue, on_device, plan.slots());
-  plan.enqueue(queue.get(), on_device, outputs);
-  return support::first_difference(support::download(queue, outputs), inputs, options, tolerance);
-}
 
 Scene scene_of(std::int64_t images, std::int64_t classes, std::int64_t boxes, Type type = Type::f32,
                BoxFormat format = BoxFormat::corner) {
@@ -41,19 +27,19 @@ NmsOptions typical(std::int64_t max_total = 100) {
 }
 
 std::string multiclass(const Device& device, Type type) {
-  return compare(device, scene_of(2, 20, 2003, type).multiclass(), typical(300));
+  return compare_nms(device, scene_of(2, 20, 2003, type).multiclass(), typical(300));
 }
 
 std::string as_in_onnx(const Device& device) {
   NmsOptions options = peer_options(Peer::onnx);
   options.max_per_class = 70;
-  return compare(device, scene_of(2, 3, 701).multiclass(), options);
+  return compare_nms(device, scene_of(2, 3, 701).multiclass(), options);
 }
 
 std::string many_boxes(const Device& device) {
   SceneOptions scene{1, 1, 20011};
   scene.extent = 4000;
-  return compare(device, support::make_scene(scene).multiclass(), {});
+  return compare_nms(device, support::make_scene(scene).multiclass(), {});
 }
 
 /// Overlaps within a rounding of the threshold show a fused multiply-add or a loose division.
@@ -70,13 +56,13 @@ std::string at_the_threshold(const Device& device) {
   }
   const Array boxes(Type::f32, {images, 2, 4}, corners);
   const Array scores(Type::f32, {1, 2}, {0.9, 0.8});
-  return compare(device, {boxes.view(), scores.view().expand(0, images)}, options);
+  return compare_nms(device, {boxes.view(), scores.view().expand(0, images)}, options);
 }
 
 std::string batched(const Device& device, ClassMode mode) {
   NmsOptions options;
   options.class_mode = mode;
-  return compare(device, scene_of(2, 80, 1501, Type::f16).batched(), options);
+  return compare_nms(device, scene_of(2, 80, 1501, Type::f16).batched(), options);
 }
 
 std::string every_peer(const Device& device) {
@@ -84,7 +70,7 @@ std::string every_peer(const Device& device) {
   for (int peer = 0; peer <= static_cast<int>(Peer::mxnet); ++peer) {
     NmsOptions options = peer_options(static_cast<Peer>(peer));
     options.max_per_class = 20;
-    const std::string difference = compare(device, scene.multiclass(), options);
+    const std::string difference = compare_nms(device, scene.multiclass(), options);
     if (!difference.empty()) return "peer " + std::to_string(peer) + ": " + difference;
   }
   return {};
@@ -93,13 +79,14 @@ std::string every_peer(const Device& device) {
 std::string decaying(const Device& device, NmsMethod method) {
   NmsOptions options = typical(40);
   options.method = method;
-  return compare(device, scene_of(2, 3, 151).multiclass(), options, transcendental);
+  return compare_nms(device, scene_of(2, 3, 151).multiclass(), options, transcendental);
 }
 
 std::string rotated(const Device& device) {
   NmsOptions options = typical();
   options.box_format = BoxFormat::rotated;
-  return compare(device, scene_of(2, 3, 151, Type::f32, options.box_format).multiclass(), options);
+  return compare_nms(device, scene_of(2, 3, 151, Type::f32, options.box_format).multiclass(),
+                     options);
 }
 
 std::string quantized_head(const Device& device) {
@@ -110,7 +97,7 @@ std::string quantized_head(const Device& device) {
   NmsOptions options = head_options();
   options.score_threshold = 0.25;
   options.score_quantization.scale = 1.0F / 255;
-  return compare(device, inputs, options);
+  return compare_nms(device, inputs, options);
 }
 
 std::string anchors_and_logits(const Device& device) {
@@ -124,7 +111,7 @@ std::string anchors_and_logits(const Device& device) {
   options.box_format = BoxFormat::center;
   options.anchor_coding.variances = {0.1F, 0.1F, 0.2F, 0.2F};
   options.logits = true;
-  return compare(device, inputs, options, transcendental);
+  return compare_nms(device, inputs, options, transcendental);
 }
 
 template <class Value>

@@ -1,12 +1,11 @@
 #include "cldet/masks.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <memory>
 
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 #include "cli/nms_flags.hpp"
+#include "cli/nms_shapes.hpp"
 #include "support/mask_scene.hpp"
 
 namespace cldet::cli {
@@ -20,29 +19,9 @@ struct Arguments {
   MaskOptions options;
 };
 
-Array read_values(Job& job, const InputFile& file, bool is_quantized) {
-  if (!is_quantized) return job.read_floats(file);
-  Array array = job.read(file);
-  if (size_of(array.type()) != 1) {
-    throw Error(file.flag + ": expected i8 or u8 to go with a quantization, got " +
-                to_string(array.type()));
-  }
-  return array;
-}
-
 /// A missing batch axis is one image.
 HostTensor batched(const Array& array, std::size_t rank) {
   return array.shape().size() + 1 == rank ? array.view().expand(0) : array.view();
-}
-
-std::array<std::int32_t, 2> largest_photo(const Array& letterbox) {
-  std::array<std::int32_t, 2> size = {1, 1};
-  for (std::int64_t i = 0; i < letterbox.size(); ++i) {
-    if (i % 6 < 4) continue;
-    const double side = std::fmin(std::fmax(std::ceil(letterbox.get(i)), 0), INT32_MAX);
-    size.at(i % 2) = std::max(size.at(i % 2), static_cast<std::int32_t>(side));
-  }
-  return size;
 }
 
 void run(Arguments& arguments) {
@@ -51,9 +30,9 @@ void run(Arguments& arguments) {
   options.prototype_quantization = arguments.prototype_quantization.value_or(Quantization());
   options.coefficient_quantization = arguments.coefficient_quantization.value_or(Quantization());
   const Array prototypes =
-      read_values(job, arguments.prototypes, arguments.prototype_quantization.has_value());
+      job.read_values(arguments.prototypes, arguments.prototype_quantization.has_value());
   const Array coefficients =
-      read_values(job, arguments.coefficients, arguments.coefficient_quantization.has_value());
+      job.read_values(arguments.coefficients, arguments.coefficient_quantization.has_value());
   const Array indices = job.read_int32(arguments.indices);
   const Array boxes = job.read_floats(arguments.boxes);
   HostMaskInputs host{batched(prototypes, 4), batched(coefficients, 3), batched(indices, 2),
@@ -70,7 +49,7 @@ void run(Arguments& arguments) {
   if (arguments.letterbox.given()) {
     letterbox = job.read(arguments.letterbox).as(Type::f32);
     host.letterbox = batched(letterbox, 2);
-    if (!options.size) options.size = largest_photo(letterbox);
+    if (!options.size) options.size = largest_photo(*host.letterbox);
   }
 
   const Dims shape = masks_shape(host, options);
@@ -96,13 +75,12 @@ void add_masks(Flags& program) {
   flags.add("--boxes", arguments->boxes, "[B,K,4] corners in the network's frame").required();
   flags.add("--count", arguments->count, "[B]: later slots get empty masks");
   flags.add("--threshold", options.threshold, "A pixel is set above this (default: 0.5)");
-  flags.add("--scale-x", options.scale_x,
-            "Prototype columns to a unit of the boxes (default: 0.25)");
-  flags.add("--scale-y", options.scale_y, "Prototype rows to a unit of the boxes (default: 0.25)");
-  const auto take_size = [&options](const std::string& text) {
-    const std::vector<std::string> sides = split_list(text, 2);
-    options.size = {parse_int32(sides[0]), parse_int32(sides[1])};
-  };
+  flags
+      .add("--scale-x", options.scale_x, "Prototype columns to a unit of the boxes (default: 0.25)")
+      .sets({"scale"});
+  flags.add("--scale-y", options.scale_y, "Prototype rows to a unit of the boxes (default: 0.25)")
+      .sets({"scale"});
+  const auto take_size = [&options](const std::string& text) { options.size = parse_size(text); };
   flags.add("--size", "W,H", take_size,
             "Of a mask (default: the prototypes', or the largest photo's)");
   flags.add("--letterbox", arguments->letterbox,

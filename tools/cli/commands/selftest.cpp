@@ -13,6 +13,8 @@ namespace {
 std::vector<Check> all_checks() {
   std::vector<Check> checks;
   add_nms_checks(checks);
+  add_head_checks(checks);
+  add_merging_checks(checks);
   add_gather_nd_checks(checks);
   add_divide_checks(checks);
 #ifdef CLDET_WITH_MASKS
