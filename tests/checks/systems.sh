@@ -56,7 +56,7 @@ try_arm() {
   rm -f "$root"/usr/bin/{,"$1"-}ld*
   mkdir "$scratch/bin"
   ln -s "$(type -P "$1-ld")" "$scratch/bin/ld"
-  PATH=$scratch/bin:$PATH OCL_ICD_VENDORS=libpocl.so.2 CLDET_DEVICE='' \
+  PATH=$scratch/bin:$PATH OCL_ICD_VENDORS=$root/usr/lib/$1/libpocl.so.2 CLDET_DEVICE='' \
     expect_detections "$3" -L "$root" "$scratch/arm/bin/cldet_quickstart"
 }
 
