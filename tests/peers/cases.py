@@ -62,6 +62,34 @@ class Batch:
             yield boxes[None, box], scores[None, label, box], label[None]
 
 
+@dataclass
+class TiledPhoto:
+    name: str
+    detections: np.ndarray  # Rows of x1, y1, x2, y2 in the tile's frame, score, class and tile.
+    origins: np.ndarray  # [B,2]
+    real: bool = True
+
+    def as_one_list(self):
+        """Boxes in the photo's frame, scores and class ids."""
+        rows = self.detections
+        boxes = rows[:, :4] + np.tile(np.float32(self.origins[rows[:, 6].astype(int)]), 2)
+        return boxes, rows[:, 4], rows[:, 5].astype(int)
+
+    def as_flags(self):
+        """A batch with an image for each tile."""
+        counts = np.bincount(self.detections[:, 6].astype(int), minlength=len(self.origins))
+        rows = np.zeros((len(counts), counts.max(), 7), np.float32)
+        for tile, count in enumerate(counts):
+            rows[tile, :count] = self.detections[self.detections[:, 6] == tile]
+        return {
+            "boxes": rows[..., :4],
+            "scores": rows[..., 4],
+            "classes": rows[..., 5],
+            "valid_boxes": counts,
+            "tiles": np.float32(np.hstack([self.origins, np.ones_like(self.origins)])),
+        }
+
+
 def centre_form(boxes):
     low, high = boxes[..., :2], boxes[..., 2:]
     return np.concatenate([(low + high) / 2, high - low], axis=-1)
@@ -127,6 +155,11 @@ class Cases:
             boxes, scores = (np.load(self.data / name / f"{x}.npy") for x in ("boxes", "scores"))
             rng = np.random.default_rng([self.seed, number])
             yield Batch(name, boxes, scores, iou, score, 2000, rng, real=True)
+
+    def tiled_photos(self):
+        if self.data:
+            names = ("detections", "origins")
+            yield TiledPhoto("tiles", *(np.load(self.data / "tiles" / f"{x}.npy") for x in names))
 
     def batches(self, *kinds):
         """Random batches of these kinds of boxes, or of all; then the real sets."""

@@ -21,6 +21,10 @@ class Command:
     def __init__(self, path):
         self.path = path
 
+    def has(self, subcommand):
+        done = subprocess.run([self.path, "--help"], check=True, capture_output=True, text=True)
+        return f"  {subcommand} " in done.stdout
+
     def __call__(self, name, **flags):
         """Arrays become files, True becomes a bare flag, and None and False are left out."""
         with tempfile.TemporaryDirectory() as temporary:
@@ -60,6 +64,23 @@ class Pair:
             if not np.array_equal(ours, theirs):
                 return f"row {row} is {ours}, and the peer's is {theirs}"
         return f"the shape is {self.ours.shape}, and the peer's is {self.theirs.shape}"
+
+
+@dataclass
+class UnorderedPair(Pair):
+    """Rows in any order. The last column may differ by a relative `tolerance`."""
+
+    tolerance: float = 0
+
+    def __post_init__(self):
+        self.ours, self.theirs = (
+            rows[np.lexsort(rows.T[::-1])] for rows in (self.ours, self.theirs)
+        )
+
+    def agrees(self):
+        return np.array_equal(self.ours[:, :-1], self.theirs[:, :-1]) and np.allclose(
+            self.ours[:, -1], self.theirs[:, -1], rtol=self.tolerance, atol=0
+        )
 
 
 class DecayedPair(Pair):

@@ -8,13 +8,14 @@ import argparse
 import importlib
 import os
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
 
 from cases import Cases
 from command import Command
 
-PEERS = ("onnx", "torchvision", "tensorflow", "openvino", "opencv", "mxnet")
+PEERS = sorted(file.stem.removeprefix("peer_") for file in Path(__file__).parent.glob("peer_*.py"))
 
 
 def run_check(check, cldet, cases):
@@ -58,6 +59,9 @@ def main():
     # The peers are to compute, not to report to their makers.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     sys.modules["openvino_telemetry"] = None
+    settings = tempfile.TemporaryDirectory()
+    os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0")
+    os.environ["YOLO_CONFIG_DIR"] = settings.name
 
     verdicts = Counter()
     compared = True
