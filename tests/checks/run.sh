@@ -14,6 +14,7 @@ source tests/checks/packaging.sh
 source tests/checks/portability.sh
 source tests/checks/rusticl.sh
 source tests/checks/systems.sh
+source tests/checks/vendors.sh
 
 # The real frameworks: ONNX Runtime, or all of them.
 check_peers() {
@@ -26,8 +27,8 @@ check_peers() {
 # The slowest come first, so that the cores finish together.
 all=(sanitizers oclgrind clang-tidy small-gpu usual-gpu compatibility odd-limit small-cpu intel
   peers shared-package fetch-content arm32 static-package windows loaded-opencl format python shell)
-# These have no short form, and --quick runs them only by name.
-long=(aarch64 rusticl macos)
+# --quick runs these only by name.
+long=(aarch64 rusticl macos vendors)
 logs=$PWD/build/checks
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cldet-checks
 skipped_status=77

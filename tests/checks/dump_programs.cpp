@@ -1,0 +1,127 @@
+// Writes the programs that the library builds on an Intel and on an AMD GPU, for vendors.py:
+// FOLDER/VENDOR/JOB/KERNEL.cl, and beside it KERNEL.options. Any OpenCL device will do, as a
+// stand-in answers for it and compiles nothing.
+#include <exception>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cldet/error.hpp"
+#include "cldet/head.hpp"
+#include "harness/stand_in.hpp"
+
+namespace cldet::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+Answers gpu(const std::string& name, cl_uint compute_units, std::size_t group,
+            cl_device_fp_config division) {
+  return Answers()
+      .text(CL_DEVICE_NAME, name)
+      .text(CL_DEVICE_VENDOR, "")
+      .text(CL_PLATFORM_NAME, "Stand-in")
+      .number<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU)
+      .number(CL_DEVICE_MAX_COMPUTE_UNITS, compute_units)
+      .number(CL_DEVICE_MAX_WORK_GROUP_SIZE, group)
+      .number<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, 65536)
+      .number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG,
+                                   CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | division);
+}
+
+/// Has `driver` write each kernel's program into `folder`, and grant whatever the kernel asks for.
+void dump_builds(StandIn& driver, const fs::path& folder) {
+  static std::map<cl_program, std::string> sources;
+  static std::map<cl_program, std::string> options;
+  fs::create_directories(folder);
+  driver.replace(clCreateProgramWithSource,
+                 [](cl_context context, cl_uint count, const char** texts, auto... rest) {
+                   cl_program program = clCreateProgramWithSource(context, count, texts, rest...);
+                   sources[program] = *texts;
+                   return program;
+                 });
+  driver.replace(clBuildProgram, [](cl_program program, auto, auto, const char* given, auto...) {
+    options[program] = given;
+    return CL_SUCCESS;
+  });
+  driver.replace(clCreateKernel, [folder](cl_program program, const std::string& name, auto) {
+    std::ofstream(folder / (name + ".cl")) << sources.at(program);
+    std::ofstream(folder / (name + ".options")) << options.at(program) << '\n';
+    return reinterpret_cast<cl_kernel>(program);
+  });
+  driver.replace(clRetainKernel, [](cl_kernel) { return CL_SUCCESS; });
+  driver.replace(clReleaseKernel, [](cl_kernel) { return CL_SUCCESS; });
+  const Answers limits = Answers()
+                             .number<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE, 1024)
+                             .number<cl_ulong>(CL_KERNEL_LOCAL_MEM_SIZE, 0);
+  driver.replace(clGetKernelWorkGroupInfo, [limits](auto, auto, cl_uint name, auto... answer) {
+    return limits.give(name, answer...) ? CL_SUCCESS : CL_INVALID_VALUE;
+  });
+}
+
+struct Job {
+  HeadLayout layout;
+  NmsInputs inputs;
+};
+
+/// A tensor for each of three levels and each part, which has the given number of channels.
+Job levels(HeadLayout layout, Type type, const std::map<HeadPart, std::int64_t>& parts) {
+  Head head{model_of(layout)};
+  head.model.channels_last = true;
+  for (const auto& [part, channels] : parts) {
+    for (const std::int64_t stride : head.model.strides) {
+      head.tensors.push_back({{nullptr, type, {1, 640 / stride, 640 / stride, channels}}, part});
+    }
+  }
+  head.model.input_size = {640, 640};
+  NmsInputs inputs;
+  inputs.head = head;
+  inputs.letterbox = Tensor{nullptr, Type::f32, {1, 6}};
+  return {layout, inputs};
+}
+
+std::map<std::string, Job> jobs() {
+  const Tensor yolov8{nullptr, Type::f16, {1, 84, 8400}};
+  return {{"yolov8", {HeadLayout::yolov8, head_inputs(yolov8, HeadLayout::yolov8)}},
+          {"yolov8-levels", levels(HeadLayout::yolov8_levels, Type::i8,
+                                   {{HeadPart::boxes, 64}, {HeadPart::scores, 80}})},
+          {"yunet", levels(HeadLayout::yunet, Type::f16,
+                           {{HeadPart::boxes, 4},
+                            {HeadPart::scores, 1},
+                            {HeadPart::objectness, 1},
+                            {HeadPart::keypoints, 10}})}};
+}
+
+void dump(const fs::path& folder) {
+  const Device real;
+  const std::map<std::string, Answers> vendors = {
+      {"intel", gpu("Intel(R) Iris(R) Xe Graphics", 96, 512, 0)},
+      {"amd", gpu("AMD Radeon VII", 60, 256, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)}};
+  for (const auto& [vendor, answers] : vendors) {
+    for (const auto& [name, job] : jobs()) {
+      StandIn driver;
+      pose(driver, answers);
+      dump_builds(driver, folder / vendor / name);
+      NmsOptions options = head_options(job.layout);
+      options.score_threshold = 0.25;
+      options.iou_threshold = 0.45;
+      options.max_total = 300;
+      const NmsPlan plan(Device(real.context(), real.info().id), job.inputs, options);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cldet::test
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw cldet::Error("usage: cldet_dump_programs FOLDER");
+  cldet::test::dump(argv[1]);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
