@@ -47,14 +47,6 @@ double median(std::vector<double> samples) {
   return (samples[samples.size() / 2] + samples[(samples.size() - 1) / 2]) / 2;
 }
 
-double seconds_for(const Run& run, const support::Queue& queue) {
-  const EnqueueOptions options;
-  const auto start = Clock::now();
-  run.enqueue(queue.get(), options);
-  queue.finish();
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
 template <class Action>
 void repeat_briefly(Action action) {
   const auto end = Clock::now() + side_time;
@@ -68,13 +60,8 @@ void add_kernel_times(Run& run) {
   const support::Queue queue(device(), CL_QUEUE_PROFILING_ENABLE);
   std::map<std::string, std::vector<double>> samples;
   repeat_briefly([&] {
-    Profile profile;
-    EnqueueOptions options;
-    options.profile = &profile;
-    run.enqueue(queue.get(), options);
-    queue.finish();
     std::map<std::string, double> totals;
-    for (const KernelTime& kernel : profile.kernels()) {
+    for (const KernelTime& kernel : kernel_times(run, queue)) {
       totals["us:" + kernel.name] += kernel.microseconds;
       totals["launches"] += 1;
     }
@@ -123,6 +110,23 @@ Suite::Suite(void (*add_benchmarks)()) noexcept {
 const Device& device() {
   static const auto& instance = *new Device;
   return instance;
+}
+
+double seconds_for(const Run& run, const support::Queue& queue) {
+  const EnqueueOptions options;
+  const auto start = Clock::now();
+  run.enqueue(queue.get(), options);
+  queue.finish();
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::vector<KernelTime> kernel_times(const Run& run, const support::Queue& queue) {
+  Profile profile;
+  EnqueueOptions options;
+  options.profile = &profile;
+  run.enqueue(queue.get(), options);
+  queue.finish();
+  return profile.kernels();
 }
 
 void expect(bool correct, const std::string& what) {

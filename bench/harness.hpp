@@ -3,7 +3,9 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "cldet/device.hpp"
 #include "cldet/enqueue.hpp"
@@ -33,6 +35,12 @@ struct Suite {
 
 const Device& device();
 
+/// The wall time of one run.
+double seconds_for(const Run& run, const support::Queue& queue);
+
+/// The launches of one run, on a queue with profiling.
+std::vector<KernelTime> kernel_times(const Run& run, const support::Queue& queue);
+
 /// Throws `Error` with "wrong result: " and `what` unless `correct`.
 void expect(bool correct, const std::string& what);
 
@@ -42,6 +50,7 @@ void save_input(const std::string& name, const HostTensor& input);
 struct Settings {
   bool kernel_times = false;
   std::string input_folder;
+  std::optional<std::string> growth_filter;
 };
 
 /// For `main`: adds every suite's benchmarks.

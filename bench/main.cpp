@@ -9,6 +9,7 @@
 #include "cldet/error.hpp"
 #include "harness.hpp"
 #include "nms/data.hpp"
+#include "ratios.hpp"
 
 namespace cldet::bench {
 namespace {
@@ -38,6 +39,7 @@ class WithMedians : public Reporter {
 constexpr const char* usage =
     R"(cldet_bench: checks each workload's result, then reports its median wall time.
 
+  --growth[=REGEX]               instead, time pairs of sizes, and fail on a steep ratio
   --kernel_times                 add each kernel's time, from a separate profiling queue
   --save_inputs=FOLDER           write the workloads' inputs as .npy files
   --benchmark_list_tests         print the names
@@ -67,11 +69,17 @@ Settings parse_settings(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     if (argument == "--kernel_times") {
       settings.kernel_times = true;
+    } else if (const auto filter = flag({argument}, "--growth=");
+               filter || argument == "--growth") {
+      settings.growth_filter = filter.value_or("");
     } else if (const auto folder = flag({argument}, "--save_inputs=")) {
       settings.input_folder = *folder;
     } else {
       throw Error("expected a flag that --help lists, got '" + argument + "'");
     }
+  }
+  if (settings.growth_filter && !settings.input_folder.empty()) {
+    throw Error("expected --growth or --save_inputs, got both");
   }
   return settings;
 }
@@ -88,7 +96,9 @@ int run(int argc, char** argv) {
     return 0;
   }
   benchmark::Initialize(&argc, argv);
-  add_suites(parse_settings({argv + 1, argv + argc}));
+  const Settings settings = parse_settings({argv + 1, argv + argc});
+  add_suites(settings);
+  if (settings.growth_filter) return run_ratios(*settings.growth_filter) ? 0 : 1;
   benchmark::AddCustomContext("device", device().info().name);
   benchmark::AddCustomContext("driver", device().info().platform + " " + device().info().driver);
   benchmark::AddCustomContext("data", data_source());

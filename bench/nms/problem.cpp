@@ -1,11 +1,12 @@
 #include "nms/problem.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <memory>
+#include <set>
 #include <utility>
 
-#include "harness.hpp"
 #include "nms/grid_nms.hpp"
 #include "support/nms_check.hpp"
 
@@ -41,22 +42,47 @@ reference::NmsResult through_grid(const Problem& problem) {
   return {std::move(kept), {lowest}};
 }
 
+/// In any order. The outputs have the block layout.
+bool has_same_boxes(const support::NmsArrays& got, const std::vector<Detection>& wanted) {
+  std::multiset<std::array<std::int32_t, 3>> found;
+  std::multiset<std::array<std::int32_t, 3>> expected;
+  for (std::int32_t image = 0; image < got.count->size(); ++image) {
+    const std::int64_t first = image * got.indices->shape()[1];
+    for (std::int64_t i = first; i < first + got.count->data<std::int32_t>()[image]; ++i) {
+      found.insert(
+          {image, got.classes->data<std::int32_t>()[i], got.indices->data<std::int32_t>()[i]});
+    }
+  }
+  for (const Detection& one : wanted) expected.insert({one.image, one.class_id, one.index});
+  return found == expected;
+}
+
 void check_result(support::NmsArrays got, const reference::NmsResult& wanted,
                   const Problem& problem) {
-  const bool uses_exp = problem.options.method == NmsMethod::soft_gaussian;
-  if (uses_exp) {
-    // A device's exp may differ in the last bits, and so swap two scores that all but tie.
-    std::vector<std::int32_t> indices;
-    indices.reserve(wanted.detections.size());
-    for (const Detection& detection : wanted.detections) indices.push_back(detection.index);
-    expect(std::is_permutation(indices.begin(), indices.end(), got.indices->data<std::int32_t>()),
-           "the reference keeps other boxes");
+  const NmsMethod method = problem.options.method;
+  double tolerance = problem.tolerance;
+  if (problem.may_swap_ranks || method == NmsMethod::soft_gaussian ||
+      method == NmsMethod::matrix_gaussian) {
+    expect(has_same_boxes(got, wanted.detections), "the reference keeps other boxes");
     got.indices.reset();
+    got.classes.reset();
     got.boxes.reset();
+    tolerance = std::max(tolerance, 1e-5);
   }
-  const std::string difference = support::first_difference(
-      got, wanted, problem.inputs(), problem.options, uses_exp ? 1e-5 : problem.tolerance);
+  const std::string difference =
+      support::first_difference(got, wanted, problem.inputs(), problem.options, tolerance);
   expect(difference.empty(), difference);
+}
+
+/// Greedy NMS with a limit of up to 1,000 may take 1 MB an image and a quarter of a byte a score.
+std::optional<double> scratch_limit(const Problem& problem) {
+  NmsOptions every_score = problem.options;
+  if (every_score.method != NmsMethod::greedy || every_score.max_total > 1000) return {};
+  every_score.max_total = no_limit;
+  every_score.max_per_class = no_limit;
+  every_score.best_class_only = false;
+  const Dims slots = nms_output_shapes(problem.inputs(), every_score).indices->shape;
+  return static_cast<double>(slots[0]) * (1e6 + static_cast<double>(slots[1]) / 4);
 }
 
 void save_inputs(const HostNmsInputs& inputs, const NmsOptions& options) {
@@ -82,14 +108,19 @@ Run prepare(const Problem& problem, support::Queue& queue) {
   queue.fill(outputs.count->data, 0xFF);
   queue.fill(outputs.indices->data, 0xFF);
   plan->enqueue(queue.get(), inputs, outputs);
-  const reference::NmsResult wanted = expected_result(problem);
-  check_result(support::download(queue, outputs), wanted, problem);
+  queue.finish();
 
-  return {[=](cl_command_queue on, const EnqueueOptions& options) {
+  Run run{[=](cl_command_queue on, const EnqueueOptions& options) {
             plan->enqueue(on, inputs, outputs, options);
           },
-          {{"kept", static_cast<double>(wanted.detections.size())},
-           {"scratch_bytes", static_cast<double>(plan->scratch_bytes())}}};
+          {{"scratch_bytes", static_cast<double>(plan->scratch_bytes())}}};
+  if (const auto limit = scratch_limit(problem)) run.counters["scratch_limit"] = *limit;
+  if (problem.is_checked) {
+    const reference::NmsResult wanted = expected_result(problem);
+    check_result(support::download(queue, outputs), wanted, problem);
+    run.counters["kept"] = static_cast<double>(wanted.detections.size());
+  }
+  return run;
 }
 
 }  // namespace
@@ -118,8 +149,12 @@ bool same_choices(const std::vector<Detection>& first, const std::vector<Detecti
                     });
 }
 
+Prepare prepare_nms(const MakeProblem& make) {
+  return [make](support::Queue& queue) { return prepare(make(), queue); };
+}
+
 void add_nms(const std::string& name, const MakeProblem& make) {
-  add(name, [make](support::Queue& queue) { return prepare(make(), queue); });
+  add(name, prepare_nms(make));
 }
 
 }  // namespace cldet::bench

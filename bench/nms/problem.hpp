@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cldet/reference/nms.hpp"
+#include "harness.hpp"
 #include "support/array.hpp"
 
 namespace cldet::bench {
@@ -25,6 +26,13 @@ struct Problem {
   /// For scores and boxes that pass through exp.
   double tolerance = 0;
 
+  /// Scores pass through exp, whose last bits vary by device, and may swap where they all but tie.
+  /// Gaussian methods imply it.
+  bool may_swap_ranks = false;
+
+  /// False where the reference would take too long. The run then has no counter "kept".
+  bool is_checked = true;
+
   /// The right answer, where the reference alone would take minutes.
   std::optional<reference::NmsResult> answer{};
 
@@ -39,6 +47,10 @@ reference::NmsResult expected_result(const Problem& problem);
 
 /// Whether two results hold the same images, classes and box indices, in the same order.
 bool same_choices(const std::vector<Detection>& first, const std::vector<Detection>& second);
+
+/// The library's run. Its counters are "kept", "scratch_bytes" and, where one is promised,
+/// "scratch_limit".
+Prepare prepare_nms(const MakeProblem& make);
 
 /// Registers the library's run under `name`.
 void add_nms(const std::string& name, const MakeProblem& make);
