@@ -10,6 +10,7 @@ struct Covariance {
   float xx, yy, xy;
 
   [[nodiscard]] float determinant() const { return xx * yy - xy * xy; }
+  [[nodiscard]] float spread() const { return std::sqrt(std::max(determinant(), 0.0F)); }
 };
 
 /// That of points spread evenly over the box.
@@ -36,8 +37,7 @@ Overlap probiou(const Shape& a, const Shape& b) {
   const float by_position =
       (sum.xx * (dy * dy) + sum.yy * (dx * dx)) / (4 * (determinant + epsilon)) -
       sum.xy * dx * dy / (2 * (determinant + epsilon));
-  const float own =
-      std::sqrt(std::max(first.determinant(), 0.0F) * std::max(second.determinant(), 0.0F));
+  const float own = first.spread() * second.spread();
   const float by_shape = std::log(determinant / (4 * own + epsilon) + epsilon) / 2;
   const float bhattacharyya = std::clamp(by_position + by_shape, epsilon, 100.0F);
   const float value = 1 - std::sqrt(1 - std::exp(-bhattacharyya) + epsilon);

@@ -29,8 +29,9 @@ INLINE MatchLimits limits_of(const Metric* m, Box box, float threshold) {
   return limits;
 }
 
-INLINE float determinant_of(Box box) {
-  return fmax(box.shape.z * box.shape.w - box.twist * box.twist, 0.0f);
+// The root of its determinant. The product of two determinants overflows from sides of 230,000 on.
+INLINE float spread_of(Box box) {
+  return sqrt(fmax(box.shape.z * box.shape.w - box.twist * box.twist, 0.0f));
 }
 
 INLINE float overlap_of(const Metric* m, Box better, Box box) {
@@ -42,9 +43,7 @@ INLINE float overlap_of(const Metric* m, Box better, Box box) {
       (variances.x * (apart.y * apart.y) + variances.y * (apart.x * apart.x)) /
           (4.0f * (determinant + EPSILON)) -
       covariance * apart.x * apart.y / (2.0f * (determinant + EPSILON)) +
-      log(determinant / (4.0f * sqrt(determinant_of(better) * determinant_of(box)) + EPSILON) +
-          EPSILON) *
-          0.5f;
+      log(determinant / (4.0f * (spread_of(better) * spread_of(box)) + EPSILON) + EPSILON) * 0.5f;
   if (isnan(distance)) return 0.0f;
   return fmax(1.0f - sqrt(1.0f - exp(-clamp(distance, EPSILON, 100.0f)) + EPSILON), 0.0f);
 }
