@@ -159,9 +159,9 @@ void add_shapes(const Task& task, Candidates& candidates, bool offset) {
   const float class_offset = task.rules.class_offset != 0 ? task.rules.class_offset : largest + 1;
   const float pixel = task.options.plus_one ? 1 : 0;
   const bool area_from_size = task.rules.area_from_size &&
-                              task.contents.box_format == BoxFormat::center && !inputs.anchors &&
-                              !inputs.head && !inputs.image_sizes && !inputs.tiles &&
-                              !task.options.plus_one;
+                              task.contents.box_format == BoxFormat::center &&
+                              task.contents.boxes_are_decoded && !inputs.image_sizes &&
+                              !inputs.tiles && !task.options.plus_one;
   for (Candidate& candidate : candidates) {
     Shape& shape = candidate.shape;
     if (offset) {
@@ -183,7 +183,9 @@ Figure for_output(const Task& task, const Candidate& candidate, Figure figure) {
   if (task.inputs.letterbox)
     undo_letterbox(task, row_of(*task.inputs.letterbox, candidate.place.image), figure);
   if (task.rules.clip_to_unit) {
-    map_points(task, figure.box, [](float value, int /*axis*/) { return clipped(value, 1); });
+    const auto within_unit = [](float value, int /*axis*/) { return clipped(value, 1); };
+    map_points(task, figure.box, within_unit);
+    map_points(task, figure.keypoints, within_unit);
   }
   if (copies_boxes(task)) {
     figure.box = task.source->box(candidate.place, candidate.class_id);

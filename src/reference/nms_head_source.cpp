@@ -132,8 +132,9 @@ class HeadSource : public Source {
     const bool gives_corners = coding == BoxCoding::corner || coding == BoxCoding::distances;
     contents.box_format = gives_corners ? BoxFormat::corner : BoxFormat::center;
     if (model_.rotated) contents.box_format = BoxFormat::rotated;
+    contents.boxes_are_decoded = coding == BoxCoding::center || coding == BoxCoding::corner;
     contents.boxes_are_stored =
-        is_decoded() && !model_.normalized && !is_quantized(boxes_.first().type);
+        contents.boxes_are_decoded && !model_.normalized && !is_quantized(boxes_.first().type);
   }
 
   [[nodiscard]] Row scores(Place place) const override {
@@ -146,7 +147,7 @@ class HeadSource : public Source {
 
   [[nodiscard]] Box box(Place place, std::int32_t /*class_id*/) const override {
     const Row values = boxes_.channels_of(place);
-    if (!is_decoded()) return box_in_cell(values, cell_of(place.box, model_));
+    if (!contents.boxes_are_decoded) return box_in_cell(values, cell_of(place.box, model_));
     return {in_pixels(values[0], 0), in_pixels(values[1], 1), in_pixels(values[2], 0),
             in_pixels(values[3], 1), model_.rotated ? values[boxes_.channels() - 1] : 0};
   }
@@ -189,10 +190,6 @@ class HeadSource : public Source {
       if (keypoints_.exists()) contents.keypoints = keypoints_.channels() / model_.keypoint_values;
     }
     contents.classes = contents.score_coding == ScoreCoding::softmax ? scores - 1 : scores;
-  }
-
-  [[nodiscard]] bool is_decoded() const {
-    return model_.box_coding == BoxCoding::center || model_.box_coding == BoxCoding::corner;
   }
 
   [[nodiscard]] float in_pixels(float decoded, std::size_t axis) const {

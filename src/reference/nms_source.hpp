@@ -85,6 +85,7 @@ struct Contents {
   bool scores_by_objectness_alone = false;
 
   BoxFormat box_format = BoxFormat::corner;  ///< Of `Source::box`.
+  bool boxes_are_decoded = false;            ///< They need neither anchors nor cells.
   bool boxes_are_stored = false;             ///< `Source::box` gives stored floats as they are.
 };
 

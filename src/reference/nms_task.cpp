@@ -36,7 +36,8 @@ Task::Task(const HostNmsInputs& valid_inputs, const NmsOptions& given)
       (options.method == NmsMethod::greedy || options.method == NmsMethod::fast ||
        options.method == NmsMethod::none) &&
       options.merge != BoxMerge::weighted && options.merged_score == MergedScore::owner;
-  ranks_logits = contents.score_coding == ScoreCoding::logits && !contents.has_objectness &&
+  const bool multiplies_scores = contents.has_objectness && !contents.scores_by_objectness_alone;
+  ranks_logits = contents.score_coding == ScoreCoding::logits && !multiplies_scores &&
                  !inputs.class_thresholds && only_compares_scores;
 }
 

@@ -36,6 +36,7 @@ class TensorSource : public Source {
     if (options.logits) contents.score_coding = ScoreCoding::logits;
     contents.has_objectness = inputs.objectness.has_value();
     contents.box_format = options.box_format;
+    contents.boxes_are_decoded = !inputs.anchors;
     contents.boxes_are_stored = !inputs.anchors && !is_quantized(inputs.boxes.type);
   }
 
