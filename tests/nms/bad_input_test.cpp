@@ -1,41 +1,9 @@
 // Bad input is refused with one line that names it, before anything is launched.
 #include "harness/spy.hpp"
-#include "nms/problem.hpp"
+#include "nms/refusal.hpp"
 
 namespace cldet::test {
 namespace {
-
-using Change = std::function<void(HostNmsInputs&, NmsOptions&)>;
-
-HostTensor zeros(const Dims& shape, Type type = Type::f32) {
-  static const std::vector<double> memory(1024);
-  return {memory.data(), type, shape};
-}
-
-/// Changes a sound problem of 2 images, 3 classes and 10 boxes. The library and the reference must
-/// both refuse it, naming `argument`.
-void check_refused(const std::string& argument, const char* description, const Change& change) {
-  INFO(description);
-  HostNmsInputs inputs{zeros({2, 10, 4}), zeros({2, 3, 10})};
-  NmsOptions options;
-  change(inputs, options);
-  Spy spy;
-  const std::string message = error_of([&] { nms(device(), inputs, options); });
-  CHECK_THAT(message, mentions(argument) && mentions("expected") && !mentions("\n"));
-  CHECK(spy.calls.count("clEnqueueNDRangeKernel") == 0);
-  CHECK(error_of([&] { reference::nms(inputs, options); }) == message);
-}
-
-/// The changes are expressions on the inputs `in` and the options `o`.
-#define REFUSED(argument, ...) \
-  check_refused(               \
-      argument, #__VA_ARGS__,  \
-      [&]([[maybe_unused]] HostNmsInputs& in, [[maybe_unused]] NmsOptions& o) { __VA_ARGS__; })
-
-void make_batched(HostNmsInputs& in) {
-  in.scores = zeros({2, 10});
-  in.classes = zeros({2, 10}, Type::i32);
-}
 
 TEST_CASE("inputs of the wrong shape or type are refused", "[nms][quick]") {
   REFUSED("boxes", in.boxes = zeros({10, 4}));
@@ -63,6 +31,12 @@ TEST_CASE("inputs of the wrong shape or type are refused", "[nms][quick]") {
   REFUSED("image_sizes", in.image_sizes = zeros({2, 3}));
   REFUSED("letterbox", in.letterbox = zeros({2, 4}));
   REFUSED("records", in.records = zeros({2, 9, 6}));
+  REFUSED("keypoints", in.keypoints = zeros({2, 9, 5, 2}));
+  REFUSED("keypoints", in.keypoints = zeros({2, 10, 5, 4}));
+  REFUSED("keypoints", in.keypoints = zeros({2, 10, 10}));
+  REFUSED("keypoints", in.keypoints = zeros({2, 10, 5, 2}, Type::i8));
+  REFUSED("tiles", in.tiles = zeros({2, 2}));
+  REFUSED("tiles", in.tiles = zeros({2, 4}, Type::i32));
 }
 
 TEST_CASE("options out of range are refused", "[nms][quick]") {
@@ -73,6 +47,7 @@ TEST_CASE("options out of range are refused", "[nms][quick]") {
   for (const double sigma : {nan, 0.0, -1.0}) {
     REFUSED("soft_sigma", o.soft_sigma = sigma);
     REFUSED("matrix_sigma", o.matrix_sigma = sigma);
+    REFUSED("diou_exponent", o.diou_exponent = sigma);
   }
   REFUSED("score_threshold", o.score_threshold = nan);
   REFUSED("decayed_threshold", o.method = NmsMethod::soft_linear, o.decayed_threshold = nan);
@@ -83,10 +58,6 @@ TEST_CASE("options out of range are refused", "[nms][quick]") {
 }
 
 TEST_CASE("options that do not go together are refused", "[nms][quick]") {
-  const auto rotate = [](HostNmsInputs& in, NmsOptions& o) {
-    in.boxes = zeros({2, 10, 5});
-    o.box_format = BoxFormat::rotated;
-  };
   REFUSED("max_candidates", o.max_candidates = o.max_candidates_per_class = 5);
   REFUSED("max_candidates_per_class", make_batched(in), o.max_candidates_per_class = 5);
   REFUSED("max_candidates_per_class", o.class_mode = ClassMode::agnostic,
@@ -97,11 +68,33 @@ TEST_CASE("options that do not go together are refused", "[nms][quick]") {
           o.method = NmsMethod::soft_linear);
   REFUSED("eta", o.eta = .9, o.method = NmsMethod::soft_linear);
   REFUSED("class", make_batched(in), in.class_thresholds = zeros({1}));
-  REFUSED("rotated", rotate(in, o), o.plus_one = true);
-  REFUSED("rotated", rotate(in, o), o.class_mode = ClassMode::offset);
-  REFUSED("rotated", rotate(in, o), o.output_format = BoxFormat::corner);
-  REFUSED("rotated", rotate(in, o), in.letterbox = zeros({2, 6}));
+  REFUSED("rotated", make_rotated(in, o), o.plus_one = true);
+  REFUSED("rotated", make_rotated(in, o), o.output_format = BoxFormat::corner);
+  REFUSED("rotated", make_rotated(in, o), in.image_sizes = zeros({2, 2}));
   REFUSED("rotated", o.output_format = BoxFormat::rotated);
+}
+
+TEST_CASE("a measure, method or merge that has no meaning is refused with both names",
+          "[nms][quick]") {
+  REFUSED("diou rotated", make_rotated(in, o), o.overlap = OverlapMeasure::diou);
+  REFUSED("probiou rotated", o.overlap = OverlapMeasure::probiou);
+  REFUSED("merge rotated", make_rotated(in, o), o.merge = BoxMerge::weighted);
+  REFUSED("merged_score merge", o.merged_score = MergedScore::area_weighted);
+  REFUSED("tiles letterbox", in.tiles = zeros({2, 4}), in.letterbox = zeros({2, 6}));
+  REFUSED("eta method", o.method = NmsMethod::fast, o.eta = .9);
+  REFUSED("max_per_class method", make_batched(in), o.method = NmsMethod::fast,
+          o.max_per_class = 5);
+  for (const NmsMethod method :
+       {NmsMethod::none, NmsMethod::fast, NmsMethod::soft_linear, NmsMethod::matrix_gaussian}) {
+    REFUSED("merge method", o.merge = BoxMerge::enclose, o.method = method);
+    REFUSED("find_owners method", o.find_owners = true, o.method = method);
+  }
+  REFUSED("merge eta", o.merge = BoxMerge::enclose, o.eta = .9);
+  REFUSED("find_owners eta", o.find_owners = true, o.eta = .9);
+  REFUSED("merge max_candidates_per_class", o.merge = BoxMerge::enclose,
+          o.max_candidates_per_class = 5);
+  REFUSED("find_owners max_candidates_per_class", o.find_owners = true,
+          o.max_candidates_per_class = 5);
 }
 
 TEST_CASE("sizes past the limits are refused at once", "[nms][quick]") {
@@ -157,6 +150,10 @@ TEST_CASE("a run that does not fit its plan is refused, and the plan stays usabl
   out.boxes->offset = 1, refused("boxes");
   out.rows = tensor({1, 8, 2}, Type::i64), refused("rows");
   out.records = tensor({1, 8, 6}), refused("records");
+  out.keypoints = tensor({1, 8, 5, 2}), refused("keypoints");
+  out.network_boxes = tensor({1, 8, 5}), refused("network_boxes");
+  out.owners = tensor({1, 2, 4}, Type::i32), refused("owners");
+  in.tiles = tensor({1, 4}), refused("tiles");
   how.scratch = nullptr, refused("scratch");
   how.scratch = queue.allocate(plan.scratch_bytes() - 1), refused("scratch");
   how.wait = {nullptr}, refused("wait");

@@ -108,7 +108,7 @@ TEST_CASE("outputs may be strided, of another type, or absent", "[nms][quick]") 
   const NmsInputs inputs = support::upload(queue, scene.multiclass());
   NmsPlan plan(on, inputs, options);
   Guarded guarded(queue);
-  NmsOutputs all = guarded_outputs(guarded, inputs, plan.slots(), 1, 3);
+  NmsOutputs all = guarded_outputs(guarded, inputs, options, plan.slots(), 1, 3);
   all.count = guarded.output(Type::i32, {2, 5}, 3);
   all.scores = guarded.output(Type::f16, all.scores->shape, 1);
   all.boxes = guarded.output(Type::f16, {4, plan.slots(), 2}, 3).transpose(0, 2);
@@ -116,9 +116,9 @@ TEST_CASE("outputs may be strided, of another type, or absent", "[nms][quick]") 
   all.batch_count = guarded.output(Type::i32, {}, 1);
 
   plan.enqueue(queue.get(), inputs, {});
-  for (const auto output :
-       {&NmsOutputs::count, &NmsOutputs::indices, &NmsOutputs::classes, &NmsOutputs::scores,
-        &NmsOutputs::boxes, &NmsOutputs::rows, &NmsOutputs::batch_count}) {
+  for (const auto output : {&NmsOutputs::count, &NmsOutputs::indices, &NmsOutputs::classes,
+                            &NmsOutputs::scores, &NmsOutputs::boxes, &NmsOutputs::rows,
+                            &NmsOutputs::batch_count, &NmsOutputs::network_boxes}) {
     NmsOutputs one;
     one.*output = all.*output;
     plan.enqueue(queue.get(), inputs, one);

@@ -14,7 +14,7 @@ Problem leading_part(Problem problem, std::int64_t images, std::int64_t boxes) {
   HostNmsInputs& inputs = problem.inputs;
   inputs.boxes = inputs.boxes.slice(0, 0, images).slice(1, 0, boxes);
   inputs.scores = inputs.scores.slice(0, 0, images).slice(inputs.scores.shape.size() - 1, 0, boxes);
-  for (auto* per_box : {&inputs.classes, &inputs.records}) {
+  for (auto* per_box : {&inputs.classes, &inputs.records, &inputs.keypoints}) {
     if (*per_box) *per_box = (*per_box)->slice(0, 0, images).slice(1, 0, boxes);
   }
   for (auto* per_image : {&inputs.valid_boxes, &inputs.image_sizes, &inputs.letterbox}) {

@@ -14,18 +14,20 @@ Array array_of(const Table& table, std::int64_t columns, Type type) {
   return {type, {1, static_cast<std::int64_t>(table.size()), columns}, flat};
 }
 
-std::vector<std::string> tunings_for(const Problem& problem) {
-  if (device().info().is_gpu || std::getenv("CLDET_EXHAUSTIVE") != nullptr) {
-    return every_algorithm();
-  }
+std::vector<std::string> general_tunings_for(const Problem& problem) {
   const HostNmsInputs& in = problem.inputs;
   const NmsOptions& options = problem.options;
   const bool plain = in.boxes.type == Type::f32 && in.scores.type == Type::f32 && !in.objectness &&
-                     !in.anchors && !options.logits && options.box_format != BoxFormat::rotated &&
-                     !(options.rules == Peer::mxnet && options.box_format == BoxFormat::center);
-  if (!plain) return {"algorithm=1"};
-  if (in.classes) return {"algorithm=1", gpu_shaped + ",algorithm=3"};
-  return every_algorithm();
+                     !in.anchors && !options.logits && !problem.is_rotated() &&
+                     !(options.rules == Peer::mxnet && options.box_format == BoxFormat::center) &&
+                     !in.head && !in.tiles && options.overlap == OverlapMeasure::iou &&
+                     options.method != NmsMethod::fast && !options.find_owners &&
+                     options.merge == BoxMerge::none;
+  if (plain && (!in.classes || is_exhaustive())) return every_algorithm();
+  if (is_exhaustive())
+    return {general_tuning, "specialize=0,algorithm=3", gpu_shaped + ",algorithm=2"};
+  if (plain) return {general_tuning, gpu_shaped + ",algorithm=3"};
+  return {general_tuning};
 }
 
 }  // namespace
@@ -37,6 +39,14 @@ HostTensor Problem::hold(Array array) {
 void Problem::set_classes(const Values& ids) {
   inputs.scores = inputs.scores.select(1, 0);
   inputs.classes = hold({Type::i32, inputs.scores.shape, ids});
+}
+
+bool decays(NmsMethod method) {
+  return method != NmsMethod::greedy && method != NmsMethod::fast && method != NmsMethod::none;
+}
+
+Array array_of(const Table& table, Type type) {
+  return array_of(table, static_cast<std::int64_t>(table.at(0).size()), type);
 }
 
 Problem one_image(const Table& boxes, Table scores, Type type) {
@@ -59,10 +69,21 @@ Table apart(int count) {
   return boxes;
 }
 
+bool is_exhaustive() {
+  return device().info().is_gpu || std::getenv("CLDET_EXHAUSTIVE") != nullptr;
+}
+
+std::vector<std::string> tunings_for(const Problem& problem) {
+  std::vector<std::string> tunings = general_tunings_for(problem);
+  if (problem.specialize && is_exhaustive()) tunings.emplace_back("specialize=1");
+  return tunings;
+}
+
 const std::vector<std::string>& every_algorithm() {
   static const auto tunings = [] {
-    std::vector<std::string> all = {"", "algorithm=1", "algorithm=2"};
-    if (device().info().is_gpu) all.insert(all.end(), {"algorithm=3", "ptx=0"});
+    std::vector<std::string> all = {"specialize=0", general_tuning, "specialize=0,algorithm=2"};
+    if (device().info().is_gpu)
+      all.insert(all.end(), {"specialize=0,algorithm=3", "specialize=0,ptx=0"});
     for (const char* number : {"0", "1", "2", "3"}) {
       all.push_back(gpu_shaped + ",algorithm=" + number);
     }
@@ -71,12 +92,12 @@ const std::vector<std::string>& every_algorithm() {
   return tunings;
 }
 
-NmsOutputs guarded_outputs(Guarded& guarded, const NmsInputs& inputs, std::int64_t slots,
-                           std::int64_t offset, std::int64_t step) {
+NmsOutputs guarded_outputs(Guarded& guarded, const NmsInputs& inputs, const NmsOptions& options,
+                           std::int64_t slots, std::int64_t offset, std::int64_t step) {
   const auto output = [&](Type type, const Dims& shape) {
     return guarded.output(type, shape, offset, step);
   };
-  return support::allocate_outputs(output, inputs, slots);
+  return support::allocate_outputs(output, inputs, options, slots);
 }
 
 support::NmsArrays run_checked(const Device& on, NmsPlan& plan, const Problem& problem,
@@ -84,9 +105,9 @@ support::NmsArrays run_checked(const Device& on, NmsPlan& plan, const Problem& p
   support::Queue queue(on);
   // Stale counters may be large, small or negative.
   const std::array<unsigned char, 3> dirt = {0xA5, 0xFF, 0x01};
-  Guarded guarded(queue, dirt.at(problem.inputs.boxes.shape[1] % 3));
+  Guarded guarded(queue, dirt.at((problem.inputs.boxes.shape[1] + expected.detections.size()) % 3));
   const NmsInputs inputs = support::upload(queue, problem.inputs);
-  const NmsOutputs outputs = guarded_outputs(guarded, inputs, plan.slots());
+  const NmsOutputs outputs = guarded_outputs(guarded, inputs, problem.options, plan.slots());
   EnqueueOptions options;
   options.scratch = guarded.scratch(plan.scratch_bytes());
   plan.enqueue(queue.get(), inputs, outputs, options);
@@ -109,14 +130,18 @@ support::NmsArrays run_checked(const Problem& problem, const std::string& tuning
   return run_checked(device(tuning), plan, problem, problem.expected());
 }
 
-std::vector<Detection> detections(const Problem& problem) {
-  const reference::NmsResult expected = problem.expected();
+reference::NmsResult checked_result(const Problem& problem) {
+  reference::NmsResult expected = problem.expected();
   for (const std::string& tuning : tunings_for(problem)) {
     CAPTURE(tuning);
     NmsPlan plan = plan_for(problem, device(tuning));
     run_checked(device(tuning), plan, problem, expected);
   }
-  return expected.detections;
+  return expected;
+}
+
+std::vector<Detection> detections(const Problem& problem) {
+  return checked_result(problem).detections;
 }
 
 Ints kept(const Problem& problem) {
@@ -138,6 +163,23 @@ Values kept_scores(const Problem& problem) {
   Values scores;
   for (const Detection& found : detections(problem)) scores.push_back(found.score);
   return scores;
+}
+
+Values kept_boxes(const Problem& problem) {
+  Values values;
+  for (const Detection& found : detections(problem)) {
+    values.insert(values.end(), found.box.begin(), found.box.end());
+    if (problem.is_rotated()) values.push_back(found.angle);
+  }
+  return values;
+}
+
+Values kept_keypoints(const Problem& problem) {
+  const reference::NmsResult result = checked_result(problem);
+  const std::size_t kept = result.detections.size();
+  Values values(result.keypoints.begin(), result.keypoints.end());
+  values.resize(values.size() / (kept + result.padding.size()) * kept);
+  return values;
 }
 
 Values box_of(const Detection& detection) {

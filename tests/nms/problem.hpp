@@ -29,16 +29,29 @@ struct Problem {
   /// For scores and boxes that pass through exp or a division.
   double tolerance = 0;
 
+  /// Whether exhaustive runs also pay for kernels that are built for just these options.
+  bool specialize = true;
+
   /// A view of `array`, which then lives as long as this problem or a copy of it.
   HostTensor hold(Array array);
 
   /// Gives each box of the one class an id instead.
   void set_classes(const Values& ids);
 
+  [[nodiscard]] bool is_rotated() const {
+    return inputs.head ? inputs.head->model.rotated : options.box_format == BoxFormat::rotated;
+  }
+
   [[nodiscard]] reference::NmsResult expected() const { return reference::nms(inputs, options); }
 
   std::vector<std::shared_ptr<Array>> held{};
 };
+
+/// Whether a method lowers scores.
+bool decays(NmsMethod method);
+
+/// [1,rows,columns].
+Array array_of(const Table& table, Type type = Type::f32);
 
 /// One image: a row for each box, and a row of scores for each class. Without scores there is one
 /// class, scoring 0.9, 0.8 and so on.
@@ -47,12 +60,23 @@ Problem one_image(const Table& boxes, Table scores = {}, Type type = Type::f32);
 /// `count` boxes that do not touch.
 Table apart(int count);
 
+/// Whether there is time for many kernel builds: on a GPU, or if `CLDET_EXHAUSTIVE` is set.
+bool is_exhaustive();
+
+/// The sweep, in the kernels that most problems share.
+inline const std::string general_tuning = "specialize=0,algorithm=1";
+
 /// Tunings for the plan's own choice and for each algorithm, in the device's shape and a GPU's.
+/// None of them specializes kernels.
 const std::vector<std::string>& every_algorithm();
 
+/// All of those for a problem that the plain FP32 kernels take, and fewer for one that needs builds
+/// of its own, unless the run `is_exhaustive`.
+std::vector<std::string> tunings_for(const Problem& problem);
+
 /// Dirty, guarded buffers for every output. `offset` and `step` are those of `Guarded::output`.
-NmsOutputs guarded_outputs(Guarded& guarded, const NmsInputs& inputs, std::int64_t slots,
-                           std::int64_t offset = 16, std::int64_t step = 1);
+NmsOutputs guarded_outputs(Guarded& guarded, const NmsInputs& inputs, const NmsOptions& options,
+                           std::int64_t slots, std::int64_t offset = 16, std::int64_t step = 1);
 
 /// Runs a plan made with `Scratch::caller` on dirty memory. Checks the guards, and every slot of
 /// every output against the reference.
@@ -65,9 +89,10 @@ NmsPlan plan_for(const Problem& problem, const Device& on = device());
 /// Plans, and runs checked.
 support::NmsArrays run_checked(const Problem& problem, const std::string& tuning = "");
 
-/// The reference's detections, after checking that every algorithm gives the same. CPU drivers
-/// compile slowly, so unless `CLDET_EXHAUSTIVE` is set they get one or two algorithms for problems
-/// that need other kernels than plain FP32 does.
+/// The reference's result, after checking that each of `tunings_for` gives the same.
+reference::NmsResult checked_result(const Problem& problem);
+
+/// Its detections.
 std::vector<Detection> detections(const Problem& problem);
 
 /// Their boxes' indices.
@@ -78,6 +103,10 @@ std::string kept_pairs(const Problem& problem);
 
 /// Their scores.
 Values kept_scores(const Problem& problem);
+
+/// Their boxes, with any angles, and their keypoints, one after another.
+Values kept_boxes(const Problem& problem);
+Values kept_keypoints(const Problem& problem);
 
 Values box_of(const Detection& detection);
 

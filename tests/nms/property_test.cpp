@@ -1,6 +1,5 @@
 // Seeded problems against the reference, with every algorithm.
 #include <algorithm>
-#include <cstdlib>
 
 #include "nms/random_inputs.hpp"
 #include "nms/random_problem.hpp"
@@ -11,23 +10,6 @@ namespace {
 constexpr std::initializer_list<NmsMethod> decaying_methods = {
     NmsMethod::soft_linear, NmsMethod::soft_gaussian, NmsMethod::matrix_linear,
     NmsMethod::matrix_gaussian};
-
-/// `repeats` problems for each number of boxes. `CLDET_SEED` chooses other ones.
-void check_random(Recipe recipe, const Ints& sizes, int repeats) {
-  const char* variable = std::getenv("CLDET_SEED");
-  const std::uint64_t series = variable != nullptr ? std::stoull(variable) : 0;
-  std::size_t found = 0;
-  for (const int boxes : sizes) {
-    recipe.boxes = boxes;
-    for (int i = 0; i < repeats; ++i) {
-      const std::uint64_t seed = (series * 10000 + boxes) * 100 + i;
-      const Problem problem = random_problem(seed, recipe);
-      INFO("seed " << seed << ": " << describe(problem));
-      found += detections(problem).size();
-    }
-  }
-  CHECK(found > 0);
-}
 
 Ints around(const Ints& edges) {
   Ints sizes;
@@ -85,14 +67,65 @@ TEST_CASE("random soft and matrix problems", "[nms]") {
   check_random(recipe, {1, 2, 31, 64, 65, 257}, 3);
 }
 
+TEST_CASE("random problems under IoS and DIoU", "[nms]") {
+  Recipe recipe;
+  recipe.overlap = GENERATE(OverlapMeasure::ios, OverlapMeasure::diou);
+  check_random(recipe, {1, 33, 65, 300, 1100}, 8);
+}
+
+TEST_CASE("random problems under ProbIoU", "[nms]") {
+  Recipe recipe;
+  recipe.rotated = true;
+  recipe.overlap = OverlapMeasure::probiou;
+  recipe.method = GENERATE(NmsMethod::greedy, NmsMethod::fast);
+  check_random(recipe, {1, 33, 65, 200}, 8);
+}
+
+TEST_CASE("random problems for Fast NMS", "[nms]") {
+  Recipe recipe;
+  recipe.method = NmsMethod::fast;
+  check_random(recipe, {1, 33, 64, 65, 257, 1100}, 12);
+}
+
+TEST_CASE("random owners and merges", "[nms]") {
+  Recipe recipe;
+  recipe.owners = true;
+  recipe.overlap = GENERATE(OverlapMeasure::iou, OverlapMeasure::ios);
+  check_random(recipe, {1, 9, 64, 65, 257, 1100}, 16);
+}
+
+TEST_CASE("random tiles with class ids", "[nms]") {
+  Recipe recipe;
+  recipe.tiles = recipe.class_ids = recipe.owners = true;
+  recipe.overlap = OverlapMeasure::ios;
+  check_random(recipe, {1, 9, 64, 65, 300, 1100}, 12);
+}
+
+TEST_CASE("random mixtures of measures, methods, tiles and merging", "[nms][slow]") {
+  const int variant = GENERATE(range(0, 12));
+  CAPTURE(variant);
+  Random random(variant);
+  Recipe recipe;
+  recipe.rotated = variant % 3 == 0;
+  recipe.overlap = pick(random, {OverlapMeasure::iou, OverlapMeasure::ios,
+                                 recipe.rotated ? OverlapMeasure::probiou : OverlapMeasure::diou});
+  recipe.score_type = pick(random, {Type::f16, Type::f32, Type::u8});
+  recipe.class_ids = random.below(2) == 0;
+  recipe.logits = random.below(2) == 0;
+  recipe.tiles = random.below(3) != 0;
+  recipe.owners = variant % 2 == 0;
+  if (!recipe.owners)
+    recipe.method = variant % 4 == 1 ? NmsMethod::fast : pick(random, decaying_methods);
+  check_random(recipe, decays(recipe.method) ? Ints{9, 20} : Ints{1, 33, 150}, 8);
+}
+
 TEST_CASE("random problems with any of the features that kernels are compiled for", "[nms][slow]") {
   const int variant = GENERATE(range(0, 16));
   CAPTURE(variant);
   Random random(variant);
   Recipe recipe;
   recipe.rotated = variant % 4 == 0;
-  recipe.box_type = recipe.rotated ? pick(random, {Type::f16, Type::f32})
-                                   : pick(random, {Type::f16, Type::f32, Type::i8, Type::u8});
+  recipe.box_type = pick(random, {Type::f16, Type::f32, Type::i8, Type::u8});
   recipe.score_type = pick(random, {Type::f16, Type::f32, Type::i8, Type::u8});
   recipe.class_ids = random.below(2) == 0;
   recipe.objectness = random.below(2) == 0;

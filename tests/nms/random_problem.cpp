@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <sstream>
 
-#include "nms/random_inputs.hpp"
+#include "nms/margin.hpp"
 
 namespace cldet::test {
 namespace {
-
-bool decays(NmsMethod method) {
-  return method != NmsMethod::greedy && method != NmsMethod::none;
-}
 
 class Drawing {
  public:
@@ -20,15 +17,25 @@ class Drawing {
         recipe_(recipe),
         images_(recipe.boxes > 2000 ? pick(random, {1, 1, 2}) : pick(random, {1, 1, 2, 3, 5})),
         classes_(recipe.boxes > 300 ? pick(random, {1, 1, 2, 3}) : pick(random, {1, 2, 3, 7, 33})),
-        inexact_(recipe.rotated || recipe.anchors || decays(recipe.method)) {}
+        boxes_(recipe.boxes),
+        inexact_(recipe.rotated || recipe.anchors || decays(recipe.method) ||
+                 recipe.overlap == OverlapMeasure::diou) {}
 
   Problem draw() {
     draw_rules();
-    draw_scores();
-    draw_boxes();
+    if (recipe_.head) {
+      draw_head();
+    } else {
+      draw_scores();
+      draw_boxes();
+    }
+    draw_filter();
+    draw_frames();
     draw_limits();
     draw_output();
-    if (inexact_ || recipe_.logits || inputs_.letterbox) problem_.tolerance = 1e-4;
+    if (inexact_ || recipe_.logits || inputs_.letterbox || divides_) problem_.tolerance = 1e-4;
+    if (recipe_.head) problem_.tolerance = 5e-4;
+    problem_.specialize = false;
     return problem_;
   }
 
@@ -41,18 +48,41 @@ class Drawing {
     return place(random_.array(type, shape, low, high));
   }
 
+  Peer peer() {
+    const Peer drawn = one_in(2) ? Peer::onnx : static_cast<Peer>(random_.below(14));
+    if (recipe_.owners && one_in(4)) return Peer::sahi;
+    // The first is refused, and the second would change the method and the measure.
+    const bool unfit = drawn == Peer::tensorflow_combined ||
+                       (drawn == Peer::ultralytics && recipe_.overlap == OverlapMeasure::iou);
+    return recipe_.rotated && unfit ? Peer::onnx : drawn;
+  }
+
+  void draw_merging() {
+    options_.merge = recipe_.owners && !recipe_.rotated ? static_cast<BoxMerge>(random_.below(3))
+                                                        : BoxMerge::none;
+    if (!recipe_.owners) return;
+    options_.find_owners = options_.merge == BoxMerge::none || one_in(2);
+    if (options_.merge != BoxMerge::none && one_in(3))
+      options_.merged_score = MergedScore::area_weighted;
+    divides_ =
+        options_.merge == BoxMerge::weighted || options_.merged_score == MergedScore::area_weighted;
+  }
+
   void draw_rules() {
-    options_ = peer_options(one_in(2) ? Peer::onnx : static_cast<Peer>(random_.below(11)));
-    if (recipe_.rotated && options_.rules == Peer::tensorflow_combined) options_.rules = Peer::onnx;
-    options_.method =
-        recipe_.method == NmsMethod::greedy && one_in(20) ? NmsMethod::none : recipe_.method;
+    options_ = peer_options(peer());
+    draw_merging();
+    const bool is_free = recipe_.method == NmsMethod::greedy && !recipe_.owners;
+    options_.method = is_free && one_in(20) ? NmsMethod::none : recipe_.method;
+    options_.overlap = recipe_.overlap;
+    if (recipe_.overlap == OverlapMeasure::diou) options_.diou_exponent = pick(random_, {1.0, .6});
     options_.soft_sigma = options_.matrix_sigma = pick(random_, {.5, .1, 2.0});
     options_.iou_threshold = pick(random_, {.5, .5, .25, .6, .3, .7, .05, .9, 1 / 3.0, 0.0, 1.0});
-    if (options_.method == NmsMethod::greedy && one_in(6))
+    if (is_free && options_.method == NmsMethod::greedy && one_in(6)) {
       options_.eta = pick(random_, {.99, .8, 0.0});
-    options_.class_mode =
-        pick(random_, {ClassMode::compare, ClassMode::compare, ClassMode::agnostic,
-                       recipe_.rotated ? ClassMode::compare : ClassMode::offset});
+    }
+    options_.class_mode = pick(
+        random_, {ClassMode::compare, ClassMode::compare, ClassMode::agnostic, ClassMode::offset});
+    if (recipe_.rotated && one_in(2)) options_.angles = static_cast<AngleUnit>(random_.below(3));
     options_.plus_one = !recipe_.rotated && one_in(6);
     options_.logits = recipe_.logits;
   }
@@ -73,6 +103,19 @@ class Drawing {
         random_scores(random_, decays(recipe_.method) ? Scores::uniform : kind, type, shape));
   }
 
+  void draw_head() {
+    const HeadForm form =
+        random_form(random_, {*recipe_.head, recipe_.box_type, recipe_.score_type, classes_},
+                    boxes_, recipe_.rotated);
+    HostHead& head = inputs_.head.emplace(random_head(random_, form, images_, problem_));
+    boxes_ = form.boxes();
+    // As in `draw_boxes`, this saves a build.
+    if (options_.rules == Peer::mxnet && recipe_.head->parts == 1) options_.rules = Peer::onnx;
+    for (std::int64_t i = one_in(4) ? 1 + classes_ / 2 : 0; i > 0; --i) {
+      head.allowed_classes.push_back(static_cast<std::int32_t>(random_.below(classes_)));
+    }
+  }
+
   void draw_scores() {
     const std::int64_t boxes = recipe_.boxes;
     if (recipe_.class_ids) {
@@ -87,14 +130,18 @@ class Drawing {
     if (recipe_.objectness) inputs_.objectness = scores({images_, boxes});
     options_.score_quantization = {recipe_.logits ? .03F : .004F,
                                    recipe_.score_type == Type::u8 && recipe_.logits ? 128 : 3};
+  }
 
+  void draw_filter() {
+    const bool flat = !recipe_.head && inputs_.scores.shape.size() == 2;
     options_.score_threshold = pick(random_, {.01, .26, .51, .9});
     if (!recipe_.logits && one_in(3)) options_.score_threshold = pick(random_, {0.0, .5, -inf});
     if (one_in(3)) options_.score_threshold.reset();
     if (one_in(2)) options_.decayed_threshold = pick(random_, {.05, .3});
     if (!flat && one_in(6)) inputs_.class_thresholds = uniform(Type::f32, {classes_}, 0, .8);
     if (one_in(5)) options_.background_class = pick(random_, {0, 0, 1, -1});
-    options_.best_class_only = one_in(5);
+    options_.best_class_only = one_in(recipe_.head ? 2 : 5);
+    options_.threshold_objectness = one_in(2);
   }
 
   void draw_boxes() {
@@ -127,33 +174,61 @@ class Drawing {
       inputs_.boxes = place(random_boxes(random_, inexact_ ? Boxes::clustered : kind,
                                          recipe_.box_type, shape, options_.box_format));
     }
+    if (one_in(6)) {
+      inputs_.keypoints = uniform(
+          Type::f32, {images_, boxes, 1 + random_.below(5), 2 + random_.below(2)}, -20, 300);
+    }
+  }
+
+  /// Rows of `width` values, with scales along x and y from column `first_scale` on.
+  HostTensor frames(std::int64_t width, std::int64_t first_scale) {
+    Array rows = random_.array(Type::f32, {images_, width}, 1, 200);
+    for (std::int64_t at = first_scale; at < rows.size(); at += width) {
+      rows.set(at, pick(random_, {1.0, random_.uniform(.3, 2)}));
+      rows.set(at + 1, pick(random_, {rows.get(at), random_.uniform(.3, 2)}));
+    }
+    return place(rows);
+  }
+
+  void draw_frames() {
+    const auto boxes = static_cast<double>(boxes_);
     if (one_in(4)) {
       inputs_.valid_boxes =
-          uniform(pick(random_, {Type::i32, Type::i64}), {images_}, -static_cast<double>(boxes) / 4,
-                  static_cast<double>(boxes) * 1.2);
+          uniform(pick(random_, {Type::i32, Type::i64}), {images_}, -boxes / 4, boxes * 1.2);
     }
     if (!recipe_.rotated && one_in(6))
       inputs_.image_sizes = uniform(Type::f32, {images_, 2}, 5, 400);
+    if (recipe_.tiles) {
+      inputs_.tiles = frames(4, 2);
+    } else if (one_in(recipe_.head ? 2 : 6)) {
+      inputs_.letterbox = frames(6, 0);
+    }
   }
 
   std::int64_t limit(std::int64_t rarity) {
     if (!one_in(rarity)) return no_limit;
     const std::int64_t edge = pick(random_, {1, 8, 32, 64, 100, 256, 300, 1024, 2048});
-    return one_in(3) ? random_.below(recipe_.boxes + 2) : edge + random_.below(3) - 1;
+    return one_in(3) ? random_.below(boxes_ + 2) : edge + random_.below(3) - 1;
   }
 
   void draw_limits() {
     const bool class_by_class = !recipe_.class_ids && options_.class_mode == ClassMode::compare;
     const bool stateful = options_.eta < 1 || decays(options_.method);
     options_.max_total = limit(2);
-    options_.max_per_class = class_by_class || !decays(options_.method) ? limit(3) : no_limit;
-    if (!recipe_.class_ids && (class_by_class || classes_ == 1)) {
+    options_.max_candidates = no_limit;
+    if (!recipe_.class_ids && (class_by_class || classes_ == 1) && !recipe_.owners) {
       options_.max_candidates_per_class = limit(5);
     }
     if (options_.max_candidates_per_class == no_limit &&
         !(class_by_class && classes_ > 1 && stateful)) {
       options_.max_candidates = limit(4);
+      if (recipe_.head)
+        inputs_.head->model.limits_pairs_to_boxes = options_.method != NmsMethod::fast && one_in(6);
     }
+    const bool takes_quota =
+        options_.method == NmsMethod::greedy || options_.method == NmsMethod::none;
+    const bool classes_apart = class_by_class && options_.max_candidates == no_limit;
+    options_.max_per_class = takes_quota || classes_apart ? limit(3) : no_limit;
   }
 
   void draw_output() {
@@ -163,59 +238,46 @@ class Drawing {
     options_.output_format.reset();
     if (one_in(6)) {
       inputs_.records = uniform(pick(random_, {Type::f16, Type::f32}),
-                                {images_, recipe_.boxes, 1 + random_.below(9)}, -9, 9);
+                                {images_, boxes_, 1 + random_.below(9)}, -9, 9);
     }
-    if (recipe_.rotated) return;
-    if (one_in(4)) options_.output_format = static_cast<BoxFormat>(random_.below(3));
-    if (one_in(6)) {
-      Array letterbox = random_.array(Type::f32, {images_, 6}, 1, 200);
-      for (std::int64_t i = 0; i < images_ * 2; ++i) {
-        letterbox.set(i / 2 * 6 + i % 2, random_.uniform(.3, 2));
-      }
-      inputs_.letterbox = place(letterbox);
-    }
+    if (!recipe_.rotated && one_in(4))
+      options_.output_format = static_cast<BoxFormat>(random_.below(3));
   }
 
   Random& random_;
   const Recipe& recipe_;
   std::int64_t images_;
   std::int64_t classes_;
+  std::int64_t boxes_;
   bool inexact_;
+  bool divides_ = false;
   Problem problem_;
   HostNmsInputs& inputs_ = problem_.inputs;
   NmsOptions& options_ = problem_.options;
 };
 
-/// Whether the result stands if the IoU threshold and sigma move a little, and no two decayed
-/// scores nearly tie.
-bool has_margin(const Problem& problem) {
-  const auto same = [](const Detection& a, const Detection& b) {
-    return a.index == b.index && a.class_id == b.class_id && a.image == b.image;
-  };
-  const std::vector<Detection> found = problem.expected().detections;
-  for (const double change : {-2e-4, 2e-4}) {
-    Problem moved = problem;
-    moved.options.iou_threshold = std::clamp(problem.options.iou_threshold + change, 0.0, 1.0);
-    moved.options.soft_sigma *= 1 + change;
-    moved.options.matrix_sigma *= 1 + change;
-    const std::vector<Detection> other = moved.expected().detections;
-    if (!std::equal(found.begin(), found.end(), other.begin(), other.end(), same)) return false;
-  }
-  const auto nearly_tie = [](const Detection& a, const Detection& b) {
-    return a.score != b.score && std::abs(a.score - b.score) < 2e-6 * a.score + 1e-30;
-  };
-  return !decays(problem.options.method) ||
-         std::adjacent_find(found.begin(), found.end(), nearly_tie) == found.end();
-}
-
 }  // namespace
 
 Problem random_problem(std::uint64_t seed, const Recipe& recipe) {
-  const bool needs_margin = recipe.rotated || recipe.anchors || decays(recipe.method);
   Random random(seed);
-  Problem problem = Drawing(random, recipe).draw();
-  while (needs_margin && !has_margin(problem)) problem = Drawing(random, recipe).draw();
-  return problem;
+  return draw_with_margin([&] { return Drawing(random, recipe).draw(); });
+}
+
+void check_random(Recipe recipe, const Ints& sizes, int repeats) {
+  const char* variable = std::getenv("CLDET_SEED");
+  const std::uint64_t series = variable != nullptr ? std::stoull(variable) : 0;
+  std::size_t found = 0;
+  for (const int boxes : sizes) {
+    recipe.boxes = boxes;
+    for (int i = 0; i < repeats; ++i) {
+      const std::uint64_t seed = (series * 10000 + boxes) * 100 + i;
+      Problem problem = random_problem(seed, recipe);
+      problem.specialize = boxes == sizes.back() && i == 0;
+      INFO("seed " << seed << ": " << describe(problem));
+      found += detections(problem).size();
+    }
+  }
+  CHECK(found > 0);
 }
 
 std::string describe(const Problem& problem) {
@@ -234,6 +296,33 @@ std::string describe(const Problem& problem) {
   view("class_thresholds", inputs.class_thresholds);
   view("image_sizes", inputs.image_sizes);
   view("letterbox", inputs.letterbox);
+  view("keypoints", inputs.keypoints);
+  view("tiles", inputs.tiles);
+  if (inputs.head) {
+    const Model& model = inputs.head->model;
+    for (const auto& tensor : inputs.head->tensors) view("head", tensor.view);
+    field("width", model.input_size[0]);
+    field("height", model.input_size[1]);
+    field("boxes_per_cell", model.boxes_per_cell, 1);
+    field("box_coding", model.box_coding);
+    field("bins", model.bins, 1);
+    field("normalized", model.normalized);
+    field("score_coding", model.score_coding);
+    field("has_objectness", model.has_objectness);
+    field("ignores_sole_class", model.ignores_sole_class);
+    field("limits_pairs_to_boxes", model.limits_pairs_to_boxes);
+    field("keypoints", model.keypoints);
+    field("keypoint_coding", model.keypoint_coding);
+    field("boxes_last", model.boxes_last);
+    field("channels_last", model.channels_last);
+    field("allowed_classes", inputs.head->allowed_classes.size());
+  }
+  field("overlap", options.overlap);
+  field("find_owners", options.find_owners);
+  field("merge", options.merge);
+  field("merged_score", options.merged_score);
+  field("threshold_objectness", options.threshold_objectness);
+  field("angles", options.angles.value_or(AngleUnit::radians));
   field("rules", options.rules);
   field("method", options.method);
   field("iou_threshold", options.iou_threshold, -1);

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
-#include "nms/problem.hpp"
+#include "nms/random_head.hpp"
 
 namespace cldet::test {
 
@@ -18,12 +19,21 @@ struct Recipe {
   bool logits = false;
   bool anchors = false;
   NmsMethod method = NmsMethod::greedy;
+  OverlapMeasure overlap = OverlapMeasure::iou;
+  bool tiles = false;
+  bool owners = false;  ///< As an output, or for merging.
+
+  /// In place of class ids, objectness, logits and anchors. `boxes` is then a rough number.
+  std::optional<HeadRecipe> head{};
 };
 
 /// Draws the batch, the classes, the kinds and layouts of the inputs, the peer and every other
 /// option, in any combination that plans accept. Where exp, sin or an inexact division has a say,
 /// no decision of the problem is close.
 Problem random_problem(std::uint64_t seed, const Recipe& recipe);
+
+/// Checks `repeats` problems for each number of boxes. `CLDET_SEED` chooses other ones.
+void check_random(Recipe recipe, const Ints& sizes, int repeats);
 
 /// Its shapes and options in one line, for the report of a failure.
 std::string describe(const Problem& problem);
