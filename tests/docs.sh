@@ -16,6 +16,8 @@ extern cl_command_queue queue;
 extern cl_event network_done;
 extern cl_mem buffer, count_buffer, index_buffer, workspace;
 extern cldet::Tensor head, keypoints, data, indices, shift, x, y, prototypes, masks;
+extern cl_mem level_buffers[3];
+extern cldet::Quantization level_quantizations[3];
 extern cldet::NmsOutputs kept;
 extern std::vector<float> values;
 '
