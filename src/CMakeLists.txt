@@ -6,8 +6,8 @@ add_custom_command(
   DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp nms/*.cpp nms/spec/*.cpp gather/*.cpp divide/*.cpp strided/*.cpp
-     reference/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp nms/*.cpp nms/spec/*.cpp gather/*.cpp divide/*.cpp
+     strided/*.cpp reference/*.cpp host/*.cpp)
 add_library(cldet ${sources} embedded_kernels.cpp)
 add_library(cldet::cldet ALIAS cldet)
 target_compile_features(cldet PUBLIC cxx_std_17)
@@ -16,10 +16,10 @@ target_include_directories(
   cldet
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   PRIVATE . "${PROJECT_SOURCE_DIR}/kernels")
+target_link_libraries(cldet PRIVATE ${CMAKE_DL_LIBS})
 if(CLDET_LOAD_OPENCL)
   target_sources(cldet PRIVATE runtime/library/forwarders.cpp runtime/library/loaded.cpp)
   target_include_directories(cldet SYSTEM PUBLIC "$<BUILD_INTERFACE:${OpenCL_INCLUDE_DIR}>")
-  target_link_libraries(cldet PRIVATE ${CMAKE_DL_LIBS})
 else()
   target_sources(cldet PRIVATE runtime/library/linked.cpp)
   target_link_libraries(cldet PUBLIC OpenCL::OpenCL)

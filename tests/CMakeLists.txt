@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp runtime/*.cpp nms/*.cpp gather/*.cpp divide/*.cpp
-     tools/*.cpp)
+     host/*.cpp tools/*.cpp)
 add_executable(cldet_tests ${sources})
 target_include_directories(cldet_tests PRIVATE .)
 set_source_files_properties(harness/stand_in.cpp PROPERTIES INCLUDE_DIRECTORIES

@@ -6,6 +6,7 @@
 #include "cldet/error.hpp"
 #include "cldet/gather_nd.hpp"
 #include "cldet/head.hpp"
+#include "cldet/host.hpp"
 #include "cldet/model.hpp"
 #include "cldet/nms.hpp"
 #include "cldet/tensor.hpp"

@@ -9,6 +9,7 @@
 #include "reference/nms_geometry.hpp"
 #include "reference/nms_merge.hpp"
 #include "reference/nms_methods.hpp"
+#include "reference/nms_ranking.hpp"
 #include "reference/nms_scores.hpp"
 #include "reference/nms_shortlist.hpp"
 #include "runtime/check.hpp"
@@ -36,10 +37,7 @@ struct Outcome {
 /// In rank order: the best of each class up to `per_class`, and the best `total` of those.
 Candidates best_of(const Task& task, Candidates candidates, std::int64_t total,
                    std::int64_t per_class) {
-  const auto by_rank = [&](const auto& a, const auto& b) { return task.ranks_before(a, b); };
-  if (!std::is_sorted(candidates.begin(), candidates.end(), by_rank)) {
-    std::sort(candidates.begin(), candidates.end(), by_rank);
-  }
+  rank(task, candidates);
   if (per_class != no_limit) {
     Candidates within_limit;
     std::map<std::int32_t, std::int64_t> seen_of_class;
@@ -68,7 +66,10 @@ Outcome detect(const Task& task, Candidates candidates) {
   const bool offset = options.class_mode == ClassMode::offset &&
                       static_cast<std::int64_t>(candidates.size()) <= task.rules.offset_up_to;
   const bool across_classes = offset || options.class_mode == ClassMode::agnostic;
-  const bool class_by_class = task.contents.classes > 1 && options.class_mode == ClassMode::compare;
+  // Plain greedy NMS gives the same in one pass over all classes, and can then stop early.
+  const bool is_plain = options.method == NmsMethod::greedy && options.eta == 1;
+  const bool class_by_class =
+      task.contents.classes > 1 && options.class_mode == ClassMode::compare && !is_plain;
   add_shapes(task, candidates, offset);
 
   Outcome outcome;
@@ -173,9 +174,9 @@ void put_in_output_order(std::vector<Entry>& entries, const NmsOptions& options)
 
 }  // namespace
 
-NmsResult nms_among(const HostNmsInputs& inputs, const NmsOptions& options,
-                    const Shortlists* shortlists) {
-  const Task task(inputs, options);
+NmsResult nms_among(const Task& task, const Shortlists* shortlists) {
+  const HostNmsInputs& inputs = task.inputs;
+  const NmsOptions& options = task.options;
   const std::int32_t images = inputs.tiles ? 1 : task.contents.images;
   const std::int32_t tiles = inputs.tiles ? task.contents.images : 1;
   Scores scores(task);
@@ -213,7 +214,7 @@ NmsResult nms_among(const HostNmsInputs& inputs, const NmsOptions& options,
 NmsResult nms(const HostNmsInputs& inputs, const NmsOptions& options) {
   engine::resolve(inputs, options);
   engine::for_each_input(runtime::check_memory, inputs);
-  return nms_among(inputs, options, nullptr);
+  return nms_among(Task(inputs, options), nullptr);
 }
 
 }  // namespace cldet::reference

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <optional>
+#include <unordered_map>
+
+#include "reference/nms_rivals.hpp"
 
 namespace cldet::reference {
 namespace {
 
 using engine::IouTest;
-using Shapes = std::vector<Shape>;
 
 class Suppression {
  public:
@@ -30,19 +31,19 @@ class Suppression {
   Candidates greedy_or_fast(const Candidates& ranked) {
     Candidates kept;
     kept.reserve(std::min<std::size_t>(ranked.size(), options_.max_total));
-    std::map<std::int32_t, std::int64_t> kept_of_class;
-    std::map<std::int32_t, Shapes> rivals_of_group;
+    const bool limits_classes = options_.max_per_class != no_limit;
+    std::unordered_map<std::int32_t, std::int64_t> kept_of_class;
+    std::unordered_map<std::int32_t, Rivals> rivals_of_group;
     for (const Candidate& candidate : ranked) {
       if (static_cast<std::int64_t>(kept.size()) == options_.max_total) break;
-      std::int64_t& of_its_class = kept_of_class[candidate.class_id];
-      if (of_its_class == options_.max_per_class) continue;
-      Shapes& rivals = rivals_of_group[group_of(candidate)];
-      const bool stays = first_match(rivals, candidate.shape) == rivals.end();
+      if (limits_classes && kept_of_class[candidate.class_id] == options_.max_per_class) continue;
+      Rivals& rivals = rivals_of_group[group_of(candidate)];
+      const bool stays = first_match(rivals, candidate.shape) < 0;
       if (stays || options_.method == NmsMethod::fast) rivals.push_back(candidate.shape);
       if (!stays) continue;
 
       kept.push_back(candidate);
-      ++of_its_class;
+      if (limits_classes) ++kept_of_class[candidate.class_id];
       if (threshold_ > 0.5F) threshold_ *= static_cast<float>(options_.eta);
     }
     return kept;
@@ -92,23 +93,23 @@ class Suppression {
 
   [[nodiscard]] std::vector<std::int32_t> owners(const Candidates& ranked,
                                                  const Candidates& kept) const {
-    struct Rivals {
-      Shapes shapes;
+    struct Kept {
+      Rivals shapes;
       std::vector<std::int32_t> positions;  ///< In `kept`.
     };
-    std::map<std::int32_t, Rivals> rivals_of_group;
+    std::unordered_map<std::int32_t, Kept> kept_of_group;
     std::vector<std::int32_t> found;
     std::int32_t passed = 0;
     for (const Candidate& candidate : ranked) {
-      auto& [shapes, positions] = rivals_of_group[group_of(candidate)];
+      auto& [shapes, positions] = kept_of_group[group_of(candidate)];
       if (static_cast<std::size_t>(passed) < kept.size() &&
           !task_.ranks_before(candidate, kept[passed])) {
         shapes.push_back(candidate.shape);
         positions.push_back(passed);
         found.push_back(passed++);
       } else {
-        const auto match = first_match(shapes, candidate.shape);
-        found.push_back(match == shapes.cend() ? -1 : positions[match - shapes.cbegin()]);
+        const std::int64_t match = first_match(shapes, candidate.shape);
+        found.push_back(match < 0 ? -1 : positions[match]);
       }
     }
     return found;
@@ -140,15 +141,12 @@ class Suppression {
     return overlap.value() > threshold_;
   }
 
-  /// The first of the `rivals` that overlaps `shape` too much.
-  [[nodiscard]] Shapes::const_iterator first_match(const Shapes& rivals, const Shape& shape) const {
+  /// The position of the first of the `rivals` that overlaps `shape` too much, or -1.
+  [[nodiscard]] std::int64_t first_match(const Rivals& rivals, const Shape& shape) const {
     const auto matches = [&](const Shape& rival) { return too_much(overlap(rival, shape)); };
-    if (task_.is_rotated() || too_much(Overlap{}))
-      return std::find_if(rivals.begin(), rivals.end(), matches);
-    // Nearly all of the time goes to pairs that are apart.
-    return std::find_if(rivals.begin(), rivals.end(), [&, pixel = pixel_](const Shape& rival) {
-      return intersection(rival, shape, pixel) != 0 && matches(rival);
-    });
+    if (task_.is_rotated() || too_much(Overlap{})) return rivals.find(matches);
+    const float least = options_.overlap == OverlapMeasure::iou ? 0.99F * threshold_ : 0;
+    return rivals.find_near(shape, pixel_, least, matches);
   }
 
   [[nodiscard]] float soft_decay(const Overlap& overlap) const {

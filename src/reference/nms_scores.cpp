@@ -76,50 +76,61 @@ std::int32_t Scores::first_class_id(Place place) const {
   return ids ? static_cast<std::int32_t>(integer_at(*ids, {place.image, place.box})) : 0;
 }
 
-void Scores::decode(Place place) {
+void Scores::decode(Place place, Range columns) {
   const Contents& contents = task_.contents;
   const Row stored = task_.source->scores(place);
-  std::int64_t column = 0;
-  for (float& score : scores_) score = probability(stored[column++]);
-  if (contents.score_coding == ScoreCoding::softmax) apply_softmax(scores_);
+  const bool is_softmax = contents.score_coding == ScoreCoding::softmax;
+  if (is_softmax) columns = {0, contents.classes + 1};
+  for (std::int32_t column = columns.first; column < columns.end; ++column) {
+    scores_[column] = probability(stored[column]);
+  }
+  if (is_softmax) apply_softmax(scores_);
   if (!contents.has_objectness) return;
   const float objectness = probability(task_.source->objectness(place));
-  for (float& score : scores_)
+  for (std::int32_t column = columns.first; column < columns.end; ++column) {
+    float& score = scores_[column];
     score = contents.scores_by_objectness_alone ? objectness : objectness * score;
+  }
 }
 
-void Scores::find_in_box(Place place, Candidates& found) {
+void Scores::find_in_box(Place place, Range columns, Candidates& found) {
   const NmsOptions& options = task_.options;
   if (options.threshold_objectness && task_.contents.has_objectness && threshold_ &&
       !clears(probability(task_.source->objectness(place)), *threshold_)) {
     return;
   }
-  decode(place);
+  decode(place, columns);
   const std::int32_t first_id = first_class_id(place);
   const auto offer = [&](std::int32_t column) {
     if (passes(first_id + column, scores_[column]))
       found.push_back({place, first_id + column, scores_[column]});
   };
   std::int32_t best = -1;
-  for (std::int32_t column = 0; column < task_.contents.classes; ++column) {
-    if (std::isnan(scores_[column]) || first_id + column == options.background_class) continue;
-    if (!options.best_class_only) {
-      offer(column);
-    } else if (best < 0 || scores_[column] > scores_[best]) {
+  float best_score = 0;
+  for (std::int32_t column = columns.first; column < columns.end; ++column) {
+    const float score = scores_[column];
+    if (best >= 0 && score <= best_score) continue;
+    if (std::isnan(score) || first_id + column == options.background_class) continue;
+    if (options.best_class_only) {
       best = column;
+      best_score = score;
+    } else {
+      offer(column);
     }
   }
   if (best >= 0) offer(best);
 }
 
-void Scores::find(std::int32_t image, const std::vector<std::int32_t>* among, Candidates& found) {
+void Scores::find(std::int32_t image, const std::vector<Listed>* among, Candidates& found) {
   const auto [first, end] = valid_boxes_[image];
+  if (found.empty()) found.reserve(among != nullptr ? among->size() : end - first);
   if (among == nullptr) {
-    for (std::int32_t box = first; box < end; ++box) find_in_box({image, box}, found);
+    const Range all{0, task_.contents.classes};
+    for (std::int32_t box = first; box < end; ++box) find_in_box({image, box}, all, found);
     return;
   }
-  for (const std::int32_t box : *among) {
-    if (box >= first && box < end) find_in_box({image, box}, found);
+  for (const auto& [box, first_column, end_column] : *among) {
+    if (box >= first && box < end) find_in_box({image, box}, {first_column, end_column}, found);
   }
 }
 
@@ -132,7 +143,7 @@ std::optional<Candidate> Scores::first_pair(std::int32_t image) {
                            !task_.rules.filler_from_first_box;
   const std::int32_t column = skips_class ? 1 : 0;
   const Place place{image, first};
-  decode(place);
+  decode(place, {column, column + 1});
   return Candidate{place, first_class_id(place) + column, scores_[column]};
 }
 

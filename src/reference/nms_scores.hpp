@@ -8,13 +8,18 @@
 
 namespace cldet::reference {
 
+/// A box, and the range of its scores to look at.
+struct Listed {
+  std::int32_t box, first, end;
+};
+
 /// Decodes scores, and tells which pairs are candidates. They come without their shapes.
 class Scores {
  public:
   explicit Scores(const Task& task);
 
   /// Appends an image's candidates: those of the boxes `among`, or of all if that is null.
-  void find(std::int32_t image, const std::vector<std::int32_t>* among, Candidates& found);
+  void find(std::int32_t image, const std::vector<Listed>* among, Candidates& found);
 
   /// The image's first valid box, in the first class that is not background, or in class 0 if the
   /// rules say so.
@@ -29,8 +34,8 @@ class Scores {
   [[nodiscard]] bool clears(float score, float least) const;
   [[nodiscard]] bool passes(std::int32_t class_id, float score) const;
   [[nodiscard]] std::int32_t first_class_id(Place place) const;
-  void decode(Place place);
-  void find_in_box(Place place, Candidates& found);
+  void decode(Place place, Range columns);
+  void find_in_box(Place place, Range columns, Candidates& found);
 
   const Task& task_;
   std::optional<float> threshold_;

@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "cldet/reference/nms.hpp"
+#include "reference/nms_scores.hpp"
 
 namespace cldet::reference {
 
-/// For each image or tile of the inputs, the numbers of the boxes worth looking at, each once.
-using Shortlists = std::vector<std::vector<std::int32_t>>;
+/// For each image or tile of the inputs, the boxes worth looking at, each once.
+using Shortlists = std::vector<std::vector<Listed>>;
 
 /// `nms` on arguments that have been checked already. It looks at all boxes if `shortlists` is
-/// null. Lists that have every box with a candidate, and any others, give the same result.
-NmsResult nms_among(const HostNmsInputs& inputs, const NmsOptions& options,
-                    const Shortlists* shortlists);
+/// null. Lists that have every score that passes, and any others, give the same result.
+NmsResult nms_among(const Task& task, const Shortlists* shortlists);
 
 }  // namespace cldet::reference

@@ -10,12 +10,6 @@
 namespace cldet::runtime {
 namespace {
 
-void check_allocatable(const Device& device, const char* name, std::int64_t bytes) {
-  const std::int64_t most = tuning_of(device).max_alloc;
-  require(bytes <= most, name, ": expected at most the device's largest buffer, ", most,
-          " bytes, got ", bytes, "; use a smaller batch");
-}
-
 void check_aligned(cl_mem scratch) {
   const auto* host = cl::info<void*>(clGetMemObjectInfo, scratch, CL_MEM_HOST_PTR);
   const std::uintptr_t excess = reinterpret_cast<std::uintptr_t>(host) % 16;
@@ -23,18 +17,33 @@ void check_aligned(cl_mem scratch) {
           " bytes past that");
 }
 
+cl::Buffer create(const Device& device, const char* name, std::int64_t bytes, cl_mem_flags flags,
+                  const void* contents) {
+  if (bytes == 0) return {};
+  check_allocatable(device, name, bytes);
+  cl_int code = CL_SUCCESS;
+  cl::Buffer buffer(clCreateBuffer(device.context(), CL_MEM_READ_WRITE | flags,
+                                   static_cast<std::size_t>(bytes), const_cast<void*>(contents),
+                                   &code));
+  check(code, "allocate ", bytes, " bytes for ", name);
+  return buffer;
+}
+
 }  // namespace
+
+void check_allocatable(const Device& device, const char* name, std::int64_t bytes) {
+  const std::int64_t most = tuning_of(device).max_alloc;
+  require(bytes <= most, name, ": expected at most the device's largest buffer, ", most,
+          " bytes, got ", bytes, "; use a smaller batch");
+}
 
 cl::Buffer allocate(const Device& device, const char* name, std::int64_t bytes,
                     const void* contents) {
-  if (bytes == 0) return {};
-  check_allocatable(device, name, bytes);
-  const cl_mem_flags flags = CL_MEM_READ_WRITE | (contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
-  cl_int code = CL_SUCCESS;
-  cl::Buffer buffer(clCreateBuffer(device.context(), flags, static_cast<std::size_t>(bytes),
-                                   const_cast<void*>(contents), &code));
-  check(code, "allocate ", bytes, " bytes for ", name);
-  return buffer;
+  return create(device, name, bytes, contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0, contents);
+}
+
+cl::Buffer allocate_pinned(const Device& device, const char* name, std::int64_t bytes) {
+  return create(device, name, bytes, CL_MEM_ALLOC_HOST_PTR, nullptr);
 }
 
 cl::CommandQueue make_queue(const Device& device) {

@@ -9,9 +9,15 @@
 
 namespace cldet::runtime {
 
+/// Throws if `bytes` is more than the device's largest buffer.
+void check_allocatable(const Device& device, const char* name, std::int64_t bytes);
+
 /// A buffer of `bytes`, copied from `contents` if given. Null for 0 bytes, which OpenCL refuses.
 cl::Buffer allocate(const Device& device, const char* name, std::int64_t bytes,
                     const void* contents = nullptr);
+
+/// The same in host memory that the driver provides, to be mapped.
+cl::Buffer allocate_pinned(const Device& device, const char* name, std::int64_t bytes);
 
 /// A queue for the library's own transfers.
 cl::CommandQueue make_queue(const Device& device);

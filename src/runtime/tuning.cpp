@@ -29,6 +29,7 @@ constexpr std::array keys = {
     Key{"exact_divide", &Tuning::exact_divide, 0, true},
     Key{"denormals", &Tuning::denormals, 0, true},
     Key{"ptx", &Tuning::ptx, 0, true},
+    Key{"shared_memory", &Tuning::shared_memory, 0, false},
     Key{"compute_units", &Tuning::compute_units, 1, false},
     Key{"serial", &Tuning::serial, 0, false},
     Key{"stream_group", &Tuning::stream_group, 1, false},
@@ -130,6 +131,10 @@ Tuning defaults_for(const cl::Device& device) {
                          std::numeric_limits<std::ptrdiff_t>::max()));
   tuning.exact_divide = (fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 ? 1 : 0;
   tuning.compute_units = cl::device_info<cl_uint>(device(), CL_DEVICE_MAX_COMPUTE_UNITS);
+  // Deprecated since OpenCL 2.0, so a driver may not answer.
+  cl_bool is_unified = CL_FALSE;
+  clGetDeviceInfo(device(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, nullptr);
+  tuning.shared_memory = is_unified != CL_FALSE ? 1 : 0;
   join(tuning, family_of(device()));
   tuning.ptx = tuning.family->name == "nvidia" ? 1 : 0;
   return tuning;

@@ -27,6 +27,7 @@ struct Tuning {
   std::int64_t ptx = 0;              ///< 1 on NVIDIA's compiler, which takes inline PTX.
 
   // Shapes.
+  std::int64_t shared_memory = 0;  ///< 1 maps host arrays' buffers, and 0 copies to and from them.
   std::int64_t compute_units = 1;
   std::int64_t serial = 0;          ///< 1 if a group's items run one after another, as on a CPU.
   std::int64_t stream_group = 128;  ///< Group size of kernels that spread over the device.
