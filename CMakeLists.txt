@@ -28,6 +28,10 @@ endif()
 
 include(cmake/opencl.cmake)
 
+if(CLDET_BUILD_TESTS)
+  enable_language(C)
+endif()
+
 add_subdirectory(src)
 
 if(CLDET_BUILD_TOOLS OR CLDET_BUILD_TESTS OR CLDET_BUILD_BENCH)

@@ -7,7 +7,7 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp nms/*.cpp nms/spec/*.cpp gather/*.cpp divide/*.cpp
-     strided/*.cpp reference/*.cpp host/*.cpp)
+     strided/*.cpp reference/*.cpp host/*.cpp named/*.cpp c/*.cpp)
 add_library(cldet ${sources} embedded_kernels.cpp)
 add_library(cldet::cldet ALIAS cldet)
 target_compile_features(cldet PUBLIC cxx_std_17)

@@ -39,6 +39,7 @@ endif()
 add_test(NAME docs COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs.sh" "${CMAKE_CXX_COMPILER}"
                            "-I${OpenCL_INCLUDE_DIR}")
 
+add_subdirectory(c)
 add_subdirectory(checks)
 add_subdirectory(fuzz)
 if(CLDET_BUILD_TOOLS)

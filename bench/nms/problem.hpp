@@ -58,6 +58,10 @@ void add_nms(const std::string& name, const MakeProblem& make);
 /// Registers "cpu-loop/`name`": reading the inputs back, then `CpuLoop`.
 void add_cpu_loop(const std::string& name, const MakeProblem& make);
 
+/// Registers "host-default/`name`" and "host-loop/`name`": a C runner with default options, and
+/// `CpuLoop` alone, both from host arrays to host results.
+void add_host_arrays(const std::string& name, const MakeProblem& make);
+
 /// Registers "cpu-grid/`name`": reading the inputs back, then `grid_nms`.
 void add_cpu_grid(const std::string& name, const MakeProblem& make);
 

@@ -131,6 +131,7 @@ const Suite suite([] {
   add_sweeps();
   for (const auto& [name, make] : workloads) {
     if (name != "slide") add_cpu_loop(name, make);  // Its quadratic loop would take minutes.
+    if (name != "slide") add_host_arrays(name, make);
     if (name == "dense" || name == "slide") add_cpu_grid(name, make);
   }
 });

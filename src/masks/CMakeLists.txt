@@ -8,7 +8,7 @@ if(NOT CLDET_WITH_MASKS)
 endif()
 find_package(CLBlast CONFIG REQUIRED)
 
-add_library(cldet_masks clblast.cpp)
+add_library(cldet_masks c_interface.cpp clblast.cpp)
 add_library(cldet::masks ALIAS cldet_masks)
 target_compile_definitions(cldet_masks PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(cldet_masks PRIVATE ..)

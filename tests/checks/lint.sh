@@ -8,7 +8,7 @@ sources() {
 # Other versions lay out some lines differently.
 check_format() {
   need git clang-format-14
-  sources '*.cpp' '*.hpp' '*.h' '*.cl' | xargs -0 clang-format-14 --dry-run --Werror
+  sources '*.c' '*.cpp' '*.hpp' '*.h' '*.cl' | xargs -0 clang-format-14 --dry-run --Werror
 }
 
 # From version 22 on, clang-tidy skips system headers, which makes it several times faster.

@@ -19,7 +19,7 @@ run_consumer() {
   expect_detections "$scratch/consumer/build/quickstart"
 }
 
-# Uses an installed tree: its command, then find_package, then pkg-config.
+# Uses an installed tree: its command, then find_package, then pkg-config from C++ and from C.
 use_package() {
   local prefix=$1 flags
   need pkg-config
@@ -32,6 +32,8 @@ use_package() {
   read -ra flags < <(pkg-config --cflags --libs cldet)
   c++ -std=c++17 "$scratch/consumer/quickstart.cpp" "${flags[@]}" -o "$scratch/quickstart"
   LD_LIBRARY_PATH=$(pkg-config --variable=libdir cldet) expect_detections "$scratch/quickstart"
+  cc -std=c99 -pedantic-errors tools/examples/detect.c "${flags[@]}" -o "$scratch/detect"
+  LD_LIBRARY_PATH=$(pkg-config --variable=libdir cldet) "$scratch/detect" | grep '^class 16'
 }
 
 check_static_package() {
@@ -52,8 +54,8 @@ check_shared_package() {
   find "$scratch/prefix" -name 'libcldet*.so' -exec nm -DC --defined-only {} + |
     grep -E '^[0-9a-f]+ ' >"$scratch/exports"
   grep -q 'cldet::NmsPlan::enqueue' "$scratch/exports"
-  if grep -vE '^\w+ \w ([a-z ]+ for )?cldet::' "$scratch/exports" ||
-    grep -E '^\w+ \w cldet::(runtime|engine|strided|gather|division|masking|\w+::State)::' "$scratch/exports"; then
+  if grep -vE '^\w+ \w ([a-z ]+ for )?cldet(::|_)' "$scratch/exports" ||
+    grep -E '^\w+ \w cldet::(runtime|engine|strided|gather|division|masking|host|named|\w+::State)::' "$scratch/exports"; then
     echo "The symbols above are exported, but are not public."
     return 1
   fi

@@ -167,6 +167,10 @@ void add_detect(Flags& program) {
       .add("--multi-label", options.best_class_only, "Not only a box's best class is a candidate",
            false)
       .sets({"best_class_only"});
+  flags
+      .add("--any-objectness", options.threshold_objectness,
+           "A box's objectness need not pass --score on its own", false)
+      .sets({"threshold_objectness"});
   declare_output_format(flags, options, "corner");
   args->nms.job.declare(flags);
 

@@ -1,0 +1,43 @@
+// Devices by name: "opencl" for the default one, "opencl:N" for entry N of `list_devices()`, or a
+// part of a device's or its platform's name.
+#pragma once
+
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cldet/device.hpp"
+
+namespace cldet::named {
+
+/// The leading entries of `list_devices()`.
+std::vector<DeviceInfo> usable_devices();
+
+/// In a new context. If there is no such device, the error's code is `CL_DEVICE_NOT_FOUND`.
+Device device_named(const std::string& name, const DeviceOptions& options);
+
+/// Keeps the devices that it has made, with their compiled kernels.
+class Devices {
+ public:
+  explicit Devices(DeviceOptions options) : options_(std::move(options)) {}
+
+  Device named(const std::string& name);
+
+  /// The default device, unless OpenCL offers none that works.
+  std::optional<Device> default_if_any();
+
+  /// In the queue's context. Only the latest few are kept, since each retains that context.
+  Device of_queue(cl_command_queue queue);
+
+ private:
+  std::mutex mutex_;
+  DeviceOptions options_;
+  std::map<std::string, Device> by_name_;
+  std::list<Device> borrowed_;  ///< The latest first.
+  bool has_no_default_ = false;
+};
+
+}  // namespace cldet::named
