@@ -4,6 +4,7 @@ project(cldet VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Detection post-processing
 option(CLDET_BUILD_TOOLS "Build the cldet command" ${PROJECT_IS_TOP_LEVEL})
 option(CLDET_BUILD_TESTS "Build the tests" OFF)
 option(CLDET_BUILD_BENCH "Build the benchmarks" OFF)
+option(CLDET_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(CLDET_LOAD_OPENCL "Find the OpenCL library at run time instead of linking it" ${ANDROID})
 option(CLDET_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
@@ -33,6 +34,9 @@ if(CLDET_BUILD_TESTS)
 endif()
 
 add_subdirectory(src)
+if(CLDET_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(CLDET_BUILD_TOOLS OR CLDET_BUILD_TESTS OR CLDET_BUILD_BENCH)
   add_subdirectory(tools)

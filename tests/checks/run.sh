@@ -12,6 +12,7 @@ source tests/checks/compatibility.sh
 source tests/checks/lint.sh
 source tests/checks/packaging.sh
 source tests/checks/portability.sh
+source tests/checks/python_package.sh
 source tests/checks/rusticl.sh
 source tests/checks/systems.sh
 source tests/checks/vendors.sh
@@ -25,8 +26,9 @@ check_peers() {
 }
 
 # The slowest come first, so that the cores finish together.
-all=(sanitizers oclgrind clang-tidy small-gpu usual-gpu compatibility odd-limit small-cpu intel
-  peers shared-package fetch-content arm32 static-package windows loaded-opencl format python shell)
+all=(sanitizers oclgrind clang-tidy pip-install small-gpu usual-gpu compatibility odd-limit
+  small-cpu intel peers shared-package fetch-content arm32 static-package windows loaded-opencl
+  format python shell)
 # --quick runs these only by name.
 long=(aarch64 rusticl macos vendors)
 logs=$PWD/build/checks

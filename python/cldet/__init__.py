@@ -1,0 +1,34 @@
+"""Detection post-processing on NumPy arrays: NMS, raw detector heads, merging and masks.
+
+Small inputs run on the host, and large ones on an OpenCL device if there is one.
+
+>>> import cldet
+>>> boxes = [[10, 10, 50, 50], [12, 11, 52, 49], [70, 20, 95, 60]]
+>>> cldet.nms(boxes, [0.9, 0.8, 0.7], 0.45).tolist()
+[0, 2]
+"""
+
+from cldet import _core
+from cldet._detect import detect, letterbox
+from cldet._detections import Detections
+from cldet._nms import batched_nms, merge, multiclass_nms, nms
+from cldet._running import Device, configure, devices, last_device
+from cldet._tensor_ops import divide, gather_nd
+
+__version__: str = _core.version
+
+__all__ = [
+    "Detections",
+    "Device",
+    "batched_nms",
+    "configure",
+    "detect",
+    "devices",
+    "divide",
+    "gather_nd",
+    "last_device",
+    "letterbox",
+    "merge",
+    "multiclass_nms",
+    "nms",
+]

@@ -1,0 +1,4 @@
+add_test(NAME python COMMAND "${Python_EXECUTABLE}" -m pytest -q -rs -p no:cacheprovider tests/python
+         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+set_property(TEST python PROPERTY ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+                                              "CLDET_COMMAND=$<TARGET_FILE:cldet_command>")

@@ -1,0 +1,77 @@
+import threading
+
+import numpy as np
+import pytest
+from scenes import crowd, greedy
+from test_detect import segmentation_outputs
+
+import cldet
+
+cl = pytest.importorskip("pyopencl")
+to_device = pytest.importorskip("pyopencl.array").to_device
+
+
+@pytest.fixture(scope="module")
+def context():
+    devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
+    return cl.Context([next(one for one in devices if one.name == cldet.devices()[0].name)])
+
+
+@pytest.fixture
+def queue(context):
+    return cl.CommandQueue(context)
+
+
+def test_views_are_read_in_place(queue):
+    boxes, scores = crowd(80)
+    rows = to_device(queue, np.column_stack([scores, boxes]))[10:]
+    assert cldet.nms(rows[:, 1:], rows[:, 0], 0.3).tolist() == greedy(boxes[10:], scores[10:], 0.3)
+    assert cldet.last_device() == queue.device.name
+    assert cldet.nms(rows[:, 1:], scores[10:], 0.3).tolist() == greedy(boxes[10:], scores[10:], 0.3)
+    assert cldet.nms(rows[:0, 1:], rows[:0, 0], 0.3).tolist() == []
+
+
+@pytest.mark.parametrize("in_order", [True, False])
+def test_a_call_follows_the_work_on_its_queue(context, in_order):
+    mode = 0 if in_order else cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+    queue = cl.CommandQueue(context, properties=mode)
+    boxes, scores = crowd(80)
+    late, blank = to_device(queue, scores), to_device(queue, 0 * scores)
+    gate = cl.UserEvent(context)
+    cl.enqueue_copy(queue, blank.data, late.data, wait_for=[gate])
+    opener = threading.Timer(0.2, gate.set_status, [cl.command_execution_status.COMPLETE])
+    opener.start()
+    assert cldet.nms(boxes, blank, 0.3).tolist() == greedy(boxes, scores, 0.3)
+    opener.join()
+
+
+def test_arrays_come_back_on_the_device(queue):
+    x = to_device(queue, np.array([[1, 6], [3, 9]], np.float32))
+    quotients = cldet.divide(x, [0, 2], 0.5)
+    assert (quotients.queue, quotients.get().tolist()) == (queue, [[2, 3], [6, 4.5]])
+    assert cldet.gather_nd(x, [[1]]).get().tolist() == [[3, 9]]
+    with pytest.raises(ValueError, match="indices: 2 at"):
+        cldet.gather_nd(x, to_device(queue, np.array([[2]])))
+
+
+def test_a_head_with_masks(queue):
+    outputs, keywords = segmentation_outputs(), {"input_size": 8, "extra_channels": 1}
+    (expected,) = cldet.detect(outputs, "yolov8-seg", **keywords)
+    (found,) = cldet.detect([to_device(queue, one) for one in outputs], "yolov8-seg", **keywords)
+    assert np.array_equal(found.boxes, expected.boxes)
+    assert np.array_equal(found.masks, expected.masks)
+
+
+def test_what_cannot_be_used_in_place(queue):
+    boxes, scores = (to_device(queue, array) for array in crowd(4))
+    with pytest.raises(TypeError, match="scores: expected a PyOpenCL array of float32"):
+        cldet.nms(boxes, to_device(queue, np.ones(4)), 0.5)
+    with pytest.raises(ValueError, match=r"scores: .* runs forwards"):
+        cldet.nms(boxes, scores[::-1], 0.5)
+    with pytest.raises(ValueError, match="with_queue"):
+        cldet.nms(boxes.with_queue(None), [1, 1, 1, 1], 0.5)
+    with pytest.raises(ValueError, match="device: expected none"):
+        cldet.nms(boxes, scores, 0.5, device="host")
+    other = cl.CommandQueue(cl.Context([queue.device]))
+    with pytest.raises(ValueError, match="one context"):
+        cldet.nms(boxes, to_device(other, np.ones(4, np.float32)), 0.5)
