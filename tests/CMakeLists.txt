@@ -36,6 +36,11 @@ if(TARGET cldet::masks)
   add_test(NAME yolo_masks COMMAND cldet_yolo_masks)
 endif()
 
+add_test(NAME tutorial COMMAND cldet_tutorial "${PROJECT_SOURCE_DIR}/tools/examples/data" tutorial)
+set_tests_properties(
+  tutorial
+  PROPERTIES PASS_REGULAR_EXPRESSION
+             "^class 47 at 172 17 410 287\nclass 67 at 0 0 599 395\nclass 50 at 325 65 425 328\n$")
 add_test(NAME docs COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs.sh" "${CMAKE_CXX_COMPILER}"
                            "-I${OpenCL_INCLUDE_DIR}")
 
