@@ -187,6 +187,7 @@ FINAL_ROWS = np.float32([[10, 20, 30, 40, 0.6, 2]] * 300)
         ({"head": dense_head(QUIET).T / 640}, "--normalized: "),
         ({"head": dense_head(QUIET)[:2100].T, "photo_size": "90,60"}, "--input-size: "),
         ({"head": dense_head(QUIET).T, "channels_last": True}, "--channels-last has no effect"),
+        ({"head": dense_head(QUIET).T, "strides": "8,16,32"}, "--strides has no effect"),
         ({"head": dense_head(QUIET).T, "photo_size": "90,60"}, None),
     ],
 )

@@ -62,10 +62,14 @@ void HeadFiles::declare(Flags& flags) {
       flags.add("--head", all_, "All channels, in one file or one for each level, finest first")
           .sets({"boxes", "scores"})
           .required_if([this] { return boxes_.empty(); });
-  const Flag boxes = flags.add("--boxes", boxes_, "Or a part of them: likewise").excludes(all);
-  boxes.needs(flags.add("--scores", scores_, "Likewise").needs(boxes));
-  flags.add("--objectness", objectness_, "Likewise").needs(boxes);
-  flags.add("--keypoints", keypoints_, "Likewise").needs(boxes);
+  const Flag boxes =
+      flags
+          .add("--boxes", boxes_,
+               "In place of --head: the boxes' channels, in one file or one for each level")
+          .excludes(all);
+  boxes.needs(flags.add("--scores", scores_, "The class scores, likewise").needs(boxes));
+  flags.add("--objectness", objectness_, "Multiplies a box's scores; likewise").needs(boxes);
+  flags.add("--keypoints", keypoints_, "The keypoints' channels, likewise").needs(boxes);
   flags.add_list(
       "--quantization", "SCALE,ZERO",
       [this](const std::string& text) { quantizations_.push_back(parse_quantization(text)); },

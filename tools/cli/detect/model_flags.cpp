@@ -44,7 +44,10 @@ void declare_grid(Flags& flags, Model& model) {
   };
   const std::string grid = "boxes that are decoded from a grid";
   const auto uses_grid = [&model] { return has_grid(model); };
-  flags.add("--strides", "S,S,...", take_strides, "Of the pyramid's levels, finest first");
+  flags.add("--strides", "S,S,...", take_strides, "Of the pyramid's levels, finest first")
+      .idle_without("boxes or keypoints that are decoded from a grid", [&model] {
+        return has_grid(model) || model.keypoint_coding != KeypointCoding::decoded;
+      });
   flags
       .add_list("--anchor-sizes", "W,H", take_anchor,
                 "In pixels, for each box of a cell, level by level")
@@ -76,8 +79,12 @@ void declare_codings(Flags& flags, HostHead& head) {
                             "What the scores are; a softmax's last channel is no class");
   flags.add("--has-objectness", model.has_objectness, "A channel after the box multiplies scores")
       .idle_without("--head", has_part(head, HeadPart::all));
-  flags.add("--ignores-sole-class", model.ignores_sole_class,
-            "With one class, the score is the objectness alone");
+  flags
+      .add("--ignores-sole-class", model.ignores_sole_class,
+           "With one class, the score is the objectness alone")
+      .idle_without("objectness", [&model, in_files = has_part(head, HeadPart::objectness)] {
+        return model.has_objectness || in_files();
+      });
   flags.add("--limits-pairs-to-boxes", model.limits_pairs_to_boxes,
             "Only the N best (class, box) pairs of N boxes are candidates");
 
