@@ -17,6 +17,8 @@ if(TARGET cldet::masks)
   find_package(CLBlast CONFIG REQUIRED)
   target_sources(cldet_tests PRIVATE masks/masks_test.cpp masks/drivers_test.cpp masks/resize_test.cpp masks/run.cpp)
   target_link_libraries(cldet_tests PRIVATE cldet::masks clblast)
+  set_source_files_properties(masks/drivers_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                                CL_TARGET_OPENCL_VERSION=300)
 endif()
 
 # Two halves, so that `ctest -j` compiles kernels on two cores.

@@ -78,6 +78,14 @@ TEST_CASE("a model that has no meaning is refused", "[nms][quick]") {
   REFUSED("allowed_classes", make_whole(in).allowed_classes = {-1});
 }
 
+TEST_CASE("a model past the limits is refused at once", "[nms][quick]") {
+  REFUSED("input_size 1048576", make_whole(in).model.input_size = {32, (1 << 20) + 1});
+  REFUSED("bins 1024", make_levels(in).model.bins = 1025);
+  REFUSED("keypoints 65535", make_whole(in).model.keypoints = 65536);
+  REFUSED("boxes 67108864", make_whole(in).model.input_size = {1 << 16, 1 << 16},
+          in.head->tensors[0].view = zeros({2, 8}).expand(1, std::int64_t{21} << 22));
+}
+
 TEST_CASE("a head stands in place of the inputs that it holds", "[nms][quick]") {
   REFUSED("head classes", make_whole(in), in.classes = zeros({2, 21}, Type::i32));
   REFUSED("head objectness", make_whole(in), in.objectness = zeros({2, 21}));

@@ -113,6 +113,17 @@ TEST_CASE("sizes past the limits are refused at once", "[nms][quick]") {
   CHECK_THAT(error_of([&] { NmsPlan(device(), repeated, {}, Scratch::caller); }), mentions(limit));
 }
 
+TEST_CASE("tiles and keypoints past the limits are refused at once", "[nms][quick]") {
+  const auto repeated = [](const Dims& shape) {
+    HostTensor view = zeros({});
+    for (const std::int64_t length : shape) view = view.expand(view.shape.size(), length);
+    return view;
+  };
+  REFUSED("boxes 67108864", in = {repeated({2, (1 << 25) + 1, 4}), repeated({2, (1 << 25) + 1})},
+          in.tiles = zeros({2, 4}));
+  REFUSED("keypoints 65535", in.keypoints = repeated({2, 10, 65536, 2}));
+}
+
 TEST_CASE("a run that does not fit its plan is refused, and the plan stays usable", "[nms]") {
   const Problem problem = one_image(apart(4), Table(2, Values(4, .5)));
   NmsPlan plan = plan_for(problem);

@@ -129,7 +129,7 @@ TEST_CASE("there is no hidden cap on candidates", "[nms]") {
   boxes.push_back({50, 50, 60, 60});
   scores.push_back(.5);
   Problem problem = one_image(boxes, {scores});
-  problem.options.max_total = GENERATE(no_limit, 10);
+  problem.options.max_total = GENERATE(as<std::int64_t>{}, no_limit, 10);
   CHECK(kept(problem) == Ints{0, 5000});
 }
 

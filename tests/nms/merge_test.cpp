@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "nms/problem.hpp"
+#include "support/random.hpp"
+#include "support/scene.hpp"
 
 namespace cldet::test {
 namespace {
@@ -102,6 +104,24 @@ TEST_CASE("merging comes before the letterbox and the output format", "[nms]") {
   problem.inputs.letterbox = problem.hold({Type::f32, {1, 6}, {.5, .5, 0, 0, 22, 100}});
   CHECK(kept_boxes(problem) == Values{11, 10, 22, 20});
   CHECK(checked_result(problem).network_boxes.at(2) == 12);
+}
+
+TEST_CASE("merged means have the same bits with every tuning", "[nms]") {
+  const support::Scene scene = support::make_scene({2, 2, 300});
+  const Array keypoints = support::Random(1).array(Type::f32, {2, 300, 3, 2}, 0, 640);
+  Problem problem{scene.multiclass(), peer_options(Peer::mediapipe), 1e-5};
+  problem.inputs.keypoints = keypoints.view();
+  problem.options.score_threshold = .05;
+  problem.options.merged_score = MergedScore::area_weighted;
+  const support::NmsArrays first = run_checked(problem, general_tuning);
+  CHECK(first.count->get(0) < 100);
+  for (const std::string& tuning : every_algorithm()) {
+    CAPTURE(tuning);
+    const support::NmsArrays got = run_checked(problem, tuning);
+    CHECK(got.boxes == first.boxes);
+    CHECK(got.scores == first.scores);
+    CHECK(got.keypoints == first.keypoints);
+  }
 }
 
 TEST_CASE("tiles become one list for the photo", "[nms][quick]") {

@@ -52,7 +52,7 @@ TEST_CASE("a plan with its own scratch carries nothing from run to run", "[nms]"
   const NmsInputs largest{{nullptr, Type::f32, {3, 500, 4}}, {nullptr, Type::f32, {3, 4, 500}}};
   NmsOptions options;
   options.score_threshold = .05;
-  options.max_total = GENERATE(no_limit, 20);
+  options.max_total = GENERATE(as<std::int64_t>{}, no_limit, 20);
   NmsPlan first_owner(on, largest, options);
   NmsPlan plan = std::move(first_owner);
 
