@@ -48,17 +48,18 @@ skip() {
 # Prints one line, with the end of the log if the check failed. What a check that passes has left
 # out, it names in lines that start with "skipped: ", and each of those gets a line too.
 run_check() {
-  local name=$1 log=$logs/$1.log start=$SECONDS status
+  local name=$1 log=$logs/$1.log TIMEFORMAT='%0R %0U %0S' status wall user system
   set +e
-  (
+  { time (
     set -e
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
     "check_${name//-/_}"
-  ) >"$log" 2>&1
+  ) >"$log" 2>&1; } 2>"$logs/$name.time"
   status=$?
+  read -r wall user system <"$logs/$name.time"
   case $status in
-    0) printf 'passed   %-15s %4d s  %s\n' "$name" $((SECONDS - start)) \
+    0) printf 'passed   %-15s %4d s, %4d s of CPU  %s\n' "$name" "$wall" $((user + system)) \
       "$(grep -oE '[0-9]+ assertions in [0-9]+ test cases?|^test cases: .*' "$log" | tail -n 1)"
       sed -n "s/^skipped: /$(printf 'skipped  %-15s ' "$name")/p" "$log" ;;
     "$skipped_status") printf 'skipped  %-15s %s\n' "$name" "$(tail -n 1 "$log")" ;;
