@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cldet/head.hpp"
 #include "harness/spy.hpp"
 #include "harness/stand_in.hpp"
 #include "harness/test.hpp"
@@ -48,6 +49,17 @@ void add_device(StandIn& driver, const Answers& answers) {
   });
 }
 
+/// FP16 [1,84,8400].
+support::Array yolov8_head() {
+  const support::Scene scene =
+      support::make_scene({1, 80, 8400, 1, Type::f16, Type::f16, BoxFormat::center});
+  const support::Array boxes(scene.boxes.view().transpose(1, 2));
+  support::Array head(Type::f16, {1, 84, 8400});
+  std::copy(scene.scores.bytes().begin(), scene.scores.bytes().end(),
+            std::copy(boxes.bytes().begin(), boxes.bytes().end(), head.data()));
+  return head;
+}
+
 TEST_CASE("the main job runs on an embedded-profile GPU", "[runtime][drivers]") {
   const Variable no_tuning("CLDET_TUNING", "");
   StandIn driver;
@@ -56,17 +68,19 @@ TEST_CASE("the main job runs on an embedded-profile GPU", "[runtime][drivers]") 
   const Device phone = fresh_device();
   CHECK(phone.info().is_gpu);
 
-  const support::Scene scene = support::make_scene({1, 80, 8400, 1, Type::f16, Type::f16});
-  NmsOptions typical = limited_to(300);
+  const support::Array head = yolov8_head();
+  const HostNmsInputs host = head_inputs(head.view(), HeadLayout::yolov8);
+  NmsOptions typical = head_options();
   typical.iou_threshold = .45;
   typical.score_threshold = .25;
+  typical.max_total = 300;
   support::Queue queue(phone);
-  const NmsInputs inputs = support::upload(queue, scene.multiclass());
+  const NmsInputs inputs = support::upload(queue, host);
   NmsPlan plan(phone, inputs, typical);
   const NmsOutputs outputs = support::allocate_outputs(queue, inputs, plan.slots());
   plan.enqueue(queue.get(), inputs, outputs);
   CHECK(queue.download(*outputs.count).get(0) > 10);
-  CHECK(support::first_difference(support::download(queue, outputs), scene.multiclass(), typical) ==
+  CHECK(support::first_difference(support::download(queue, outputs), host, typical) ==
         no_difference);
   CHECK_THAT(options.at(0), mentions("-DSERIAL_DEVICE=0") && !mentions("correctly-rounded"));
 }
