@@ -22,7 +22,7 @@ set_source_files_properties(
 
 if(CLDET_BUILD_TESTS)
   # The program fails if a result is wrong; its times are not looked at.
-  add_test(NAME bench COMMAND cldet_bench "--benchmark_filter=^(cpu-loop/)?(stage2|limit/10000)$"
+  add_test(NAME bench COMMAND cldet_bench "--benchmark_filter=^(host-loop/|from-host/)?(stage2|limit/10000)$"
                               --benchmark_min_time=0.001 --kernel_times)
   set_tests_properties(bench PROPERTIES ENVIRONMENT CLDET_DATA=)
 endif()

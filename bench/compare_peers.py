@@ -1,152 +1,191 @@
 #!/usr/bin/env python3
-"""Run cldet_bench, time torchvision and PyTorch on the same inputs, and compare them.
+"""Time cldet and its peers on the same inputs, and remake the performance table and its plot.
 
-Needs NumPy, PyTorch and torchvision. The peers run on the first CUDA device, or else on the CPU;
-the report names both devices. Times are median microseconds.
+Writes report.json, table.md and chart.svg. Needs NumPy, PyTorch, torchvision, onnx and ONNX
+Runtime. PyTorch runs on the CPU, and on the first CUDA device if there is one.
 """
 
 import argparse
 import json
+import os
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-# For each workload, the time that it must reach on one H100, and the time that it aims for.
-TARGETS: dict[str, tuple[int, int | None]] = {
-    "detect-1": (35, 25),
-    "detect-32": (50, 35),
-    "eval-1": (80, 50),
-    "eval-32": (130, 80),
-    "stage2": (45, 30),
-    "crowd": (110, 60),
-    "batched": (130, 70),
-    "proposals": (300, 150),
-    "dense": (3000, 1000),
-    "slide": (25000, 6000),
-    "soft": (1500, None),
-    "matrix": (200, None),
-    "rotated": (500, None),
-    "masks": (100, None),
-    "gather-boxes": (14, None),
-    "gather-rows": (70, None),
-    "gather-rows-fused": (100, None),
-    "gather-masks": (25, None),
-    "divide": (580, None),
-}
+from draw_chart import svg
+from report import Report, Row, lead_text
+from table_rows import FROM_HOST, WORKLOADS
+from write_table import markdown, number
 
-Row = dict[str, Any]
+# cldet_bench's own peers, by the prefix of their benchmarks.
+CPP_PEERS = {"host-loop": "C++ loop", "host-grid": "C++ grid", "no-device": "cldet's `nms_on_host`"}
+PREFIXES = (*CPP_PEERS, "read-back", "from-host")
+
+# Peers round otherwise, so their number of detections may differ by this share.
+KEPT_TOLERANCE = 0.01
+
+Json = dict[str, Any]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="workloads (default: all)")
+    parser.add_argument("--out", type=Path, required=True, help="the folder to write to")
     parser.add_argument("--bench", type=Path, default=Path("build/dev/bin/cldet_bench"))
-    parser.add_argument("--seconds", type=float, default=0.2, help="to time each for")
-    parser.add_argument("--out", type=Path, help="save the report as JSON")
+    parser.add_argument("--seconds", type=float, default=0.1, help="to time each for")
+    parser.add_argument("--report", type=Path, help="time nothing, and use this report.json")
     arguments = parser.parse_args()
     for name in arguments.names:
-        if name not in TARGETS:
-            parser.error(f"NAME: expected one of {', '.join(TARGETS)}, got {name!r}")
-    if not arguments.bench.is_file():
+        if name not in WORKLOADS:
+            parser.error(f"NAME: expected one of {', '.join(WORKLOADS)}, got {name!r}")
+    if not arguments.report and not arguments.bench.is_file():
         parser.error(f"--bench: expected a built cldet_bench, got '{arguments.bench}'")
     return arguments
 
 
-def run_bench(bench: Path, names: list[str], seconds: float, inputs: Path) -> dict[str, Any]:
+def progress(step: str) -> None:
+    print(time.strftime("%X"), step, file=sys.stderr, flush=True)
+
+
+def fill_kernel_cache(bench: Path, names: list[str]) -> None:
+    """Where cores are to spare, compiles side by side what the timed run needs, for the driver."""
+
+    def run(name: str) -> None:
+        command = [str(bench), f"--benchmark_filter=^{name}$", "--benchmark_min_time=0.001"]
+        subprocess.run(command, capture_output=True, check=False)
+
+    if (cores := os.cpu_count() or 1) >= 8:
+        progress("compiling kernels")
+        with ThreadPoolExecutor(cores) as pool:
+            list(pool.map(run, names))
+
+
+def run_bench(bench: Path, names: list[str], seconds: float, inputs: Path) -> Json:
     """Return cldet_bench's report, and leave the workloads' inputs in `inputs`."""
+    progress("timing cldet and the C++ peers")
     command = [
-        str(bench.resolve()),
-        f"--benchmark_filter=^(cpu-loop/|cpu-grid/)?({'|'.join(names)})$",
+        str(bench),
+        f"--benchmark_filter=^(({'|'.join(PREFIXES)})/)?(empty|{'|'.join(names)})$",
         f"--benchmark_min_time={seconds}",
         "--benchmark_format=json",
         f"--save_inputs={inputs}",
     ]
     result = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     try:
-        report: dict[str, Any] = json.loads(result.stdout)
+        report: Json = json.loads(result.stdout)
     except json.JSONDecodeError:
         sys.exit(f"cldet_bench ended with status {result.returncode} and no report")
     return report
 
 
-def make_row(name: str, runs: dict[str, Row]) -> Row:
-    def time_of(benchmark: str) -> float | None:
-        run = runs.get(benchmark)
-        return None if run is None or run.get("error_occurred") else float(run["real_time"])
-
-    return {
-        "name": name,
-        "cldet": time_of(name),
-        "target": TARGETS[name][0],
-        "aim": TARGETS[name][1],
-        "cpu_loop": time_of(f"cpu-loop/{name}"),
-        "cpu_grid": time_of(f"cpu-grid/{name}"),
-        "kept": runs[name].get("kept"),
-        "scratch_bytes": runs[name].get("scratch_bytes"),
-    }
+def bench_row(name: str, times: dict[str, float]) -> Row:
+    row = Row(name, times.get(name), times.get(f"from-host/{name}"), times.get(f"read-back/{name}"))
+    if name in FROM_HOST:
+        row.on_device, row.from_host = None, row.on_device
+    for prefix, peer in CPP_PEERS.items():
+        if f"{prefix}/{name}" in times:
+            row.host_peers[peer] = times[f"{prefix}/{name}"]
+    return row
 
 
-def print_table(rows: list[Row]) -> None:
-    def number(value: float | None) -> str:
-        return "-" if value is None else f"{value:,.{1 if value % 1 and value < 100 else 0}f}"
+def median_microseconds(form: Callable[[], object], seconds: float) -> float:
+    samples: list[float] = []
+    end = time.perf_counter() + seconds
+    while (start := time.perf_counter()) < end or len(samples) < 3:
+        form()
+        samples.append(time.perf_counter() - start)
+    return statistics.median(samples) * 1e6
 
-    def ratio(row: Row, rival: str) -> str:
-        return f"{row[rival] / row['cldet']:.1f}x" if row[rival] and row["cldet"] else "-"
 
-    def reached(row: Row) -> str:
-        if row["cldet"] is None:
-            return "FAILED"
-        return next((goal for goal in ("aim", "target") if row["cldet"] <= (row[goal] or 0)), "no")
+def best_time(forms: Sequence[Callable[[], object]], kept: float | None, seconds: float) -> float:
+    """Of the fastest form. Raises if one keeps another number of boxes than cldet."""
+    for form in forms:
+        result = form()
+        if kept and isinstance(result, int) and abs(result - kept) > KEPT_TOLERANCE * kept:
+            raise ValueError(f"it keeps {result} boxes, and cldet {kept:.0f}")
+    return min(median_microseconds(form, seconds) for form in forms)
 
+
+def measure(bench: Path, names: list[str], seconds: float) -> tuple[Report, list[str]]:
+    """Return the report, and a line for each benchmark or peer that failed."""
+    try:
+        import onnx_peer
+        import torch_peers
+    except ImportError as error:
+        sys.exit(f"{error}; the peers need: pip install numpy torch torchvision onnx onnxruntime")
+
+    fill_kernel_cache(bench, names)
+    with tempfile.TemporaryDirectory() as inputs:
+        output = run_bench(bench, names, seconds, Path(inputs))
+        runs = {r["name"]: r for r in output["benchmarks"] if not r.get("error_occurred")}
+        failures = [
+            f"{run['name']}: {run['error_message']}"
+            for run in output["benchmarks"]
+            if run.get("error_occurred")
+        ]
+        if "empty" not in runs:
+            sys.exit("\n".join(failures))
+        times = {name: run["real_time"] for name, run in runs.items()}
+        rows = [bench_row(name, times) for name in names if name in runs]
+        progress("timing the Python peers")
+        for row in rows:
+            for peer, peers, forms_of in (
+                ("PyTorch on the GPU", row.device_peers, torch_peers.gpu_forms),
+                ("PyTorch on the CPU", row.host_peers, torch_peers.cpu_forms),
+                ("ONNX Runtime", row.host_peers, onnx_peer.forms),
+            ):
+                try:
+                    if forms := forms_of(row.name, Path(inputs, row.name)):
+                        peers[peer] = best_time(forms, runs[row.name].get("kept"), seconds)
+                except Exception as error:  # One peer's failure must not lose the other times.
+                    failures.append(f"{row.name}, {peer}: {error}")
+
+    context = [output["context"][key] for key in ("device", "driver", "data")]
+    versions = f"{torch_peers.describe()}, {onnx_peer.describe()} and C++ on one core"
+    return Report(context[0], context[1], context[2], versions, times["empty"], rows), failures
+
+
+def print_goals(report: Report) -> None:
     def line(name: str, *cells: str) -> None:
-        print(f"{name:<18}" + "".join(f"{cell:>10}" for cell in cells))
+        print(f"{name:<18}" + "".join(f"{cell:>11}" for cell in cells))
 
-    headings = "cldet,target,aim,reached,peer,ratio,cpu-loop,ratio,cpu-grid,kept,peer kept"
-    line("workload", *headings.split(","))
-    for row in rows:
-        line(
-            row["name"],
-            *(number(row[column]) for column in ("cldet", "target", "aim")),
-            reached(row),
-            number(row["peer"]),
-            ratio(row, "peer"),
-            number(row["cpu_loop"]),
-            ratio(row, "cpu_loop"),
-            *(number(row[column]) for column in ("cpu_grid", "kept", "peer_kept")),
-        )
+    print(f"{report.device}, median microseconds. Targets and aims are for one H100.")
+    line("workload", "cldet", "target", "aim", "reached", "lead", "from host")
+    line("empty", number(report.floor))
+    for row in report.rows:
+        own = row.on_device or row.from_host or 0
+        _, target, aim = WORKLOADS[row.name]
+        reached = "aim" if aim and own <= aim else "target" if own <= target else "NO"
+        contests = (row.with_inputs_on_device(), row.with_inputs_on_host())
+        leads = [lead_text(c.lead) if c and c.lead else "" for c in contests]
+        line(row.name, number(own), number(target), number(aim), reached, *leads)
 
 
 def main() -> int:
     arguments = parse_arguments()
-    try:
-        import torch_peers
-    except ImportError as error:
-        sys.exit(f"{error}; the peers need: pip install numpy torch torchvision")
-
-    with tempfile.TemporaryDirectory() as folder:
-        inputs = Path(folder)
-        names = arguments.names or list(TARGETS)
-        report = run_bench(arguments.bench, names, arguments.seconds, inputs)
-        runs = {run["name"]: run for run in report["benchmarks"]}
-        rows = [make_row(name, runs) for name in names if name in runs]
-        for row in rows:
-            timing = torch_peers.measure(row["name"], inputs / row["name"], arguments.seconds)
-            row["peer"], row["peer_kept"] = timing
-
-    context = {key: report["context"][key] for key in ("device", "driver", "data")}
-    context["peers"] = torch_peers.describe()
-    for key, value in context.items():
-        print(f"{key}: {value}")
-    print("Median microseconds. Targets and aims are for one H100. '-' was not run.\n")
-    print_table(rows)
-    if arguments.out:
-        arguments.out.write_text(json.dumps({**context, "workloads": rows}, indent=1) + "\n")
-
-    failures = [run for run in runs.values() if run.get("error_occurred")]
-    for run in failures:
-        print(f"{run['name']}: {run['error_message']}", file=sys.stderr)
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    failures: list[str] = []
+    if arguments.report:
+        try:
+            report = Report.load(arguments.report)
+        except (OSError, KeyError, TypeError, ValueError) as error:
+            sys.exit(f"--report: expected a report.json of this script, got {error!r}")
+    else:
+        names = arguments.names or list(WORKLOADS)
+        report, failures = measure(arguments.bench.resolve(), names, arguments.seconds)
+        report.save(arguments.out / "report.json")
+    (arguments.out / "table.md").write_text(markdown(report), encoding="utf-8")
+    (arguments.out / "chart.svg").write_text(svg(report), encoding="utf-8")
+    print_goals(report)
+    progress(f"wrote to {arguments.out}")
+    for failure in failures:
+        print(failure, file=sys.stderr)
     return 1 if failures else 0
 
 

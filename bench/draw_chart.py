@@ -1,32 +1,26 @@
-#!/usr/bin/env python3
-"""Draw the README's chart from a report saved by compare_peers.py."""
+"""A report as an SVG picture: cldet and its strongest peer on a logarithmic axis."""
 
-import argparse
-import json
 import math
 from html import escape
-from pathlib import Path
-from typing import Any
 
-# A column of the report, its legend and its colour, in drawing order.
-SERIES = (
-    ("cpu_loop", "read back + C++ loop", "#8c959f"),
-    ("peer", "torchvision or PyTorch", "#d9730d"),
-    ("cldet", "cldet", "#0969da"),
-)
-WIDTH, LEFT, RIGHT, TOP, ROW = 760, 140, 615, 84, 24
+from report import CLEAR_LEAD, Contest, Report, lead_text
+
+CLDET, PEER, FAINT, ALERT = "#0969da", "#d9730d", "#59636e", "#cf222e"
+NAMES, PLOT, LEADS, TOP, ROW = 130, 300, 75, 100, 20
+WIDTH = NAMES + 2 * (PLOT + LEADS) + 10
+END = 'text-anchor="end"'
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{escape(words)}</text>'
 
 
-def dot(x: float, y: float, colour: str) -> str:
-    return f'<circle cx="{x:.1f}" cy="{y:.0f}" r="5" fill="{colour}"/>'
+def dot(x: float, y: float, colour: str, fill: str | None = None) -> str:
+    return f'<circle cx="{x:.1f}" cy="{y:.0f}" r="4" stroke="{colour}" fill="{fill or colour}"/>'
 
 
-def line(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
-    return f'<path d="M{x1:.1f} {y1:.0f}L{x2:.1f} {y2:.0f}" stroke="{colour}"/>'
+def line(x1: float, y1: float, x2: float, y2: float, colour: str, style: str = "") -> str:
+    return f'<path d="M{x1:.1f} {y1:.0f}L{x2:.1f} {y2:.0f}" stroke="{colour}" {style}/>'
 
 
 def duration(microseconds: float) -> str:
@@ -36,58 +30,64 @@ def duration(microseconds: float) -> str:
     return f"{microseconds:.3g} µs"
 
 
-def draw(report: dict[str, Any]) -> str:
-    """One row of dots, on a logarithmic axis, for each workload that a peer also ran."""
-    rows = [row for row in report["workloads"] if row["cldet"] and row["peer"]]
-    if not rows:
-        raise ValueError("no workload has both times")
-    times = [row[column] for row in rows for column, _, _ in SERIES if row[column]]
+def panel(
+    left: float, title: str, floor: float, rows: list[tuple[Contest | None, list[int]]]
+) -> list[str]:
+    """Each row has its contest, and any times from outside."""
+    times = [floor, *(t for c, _ in rows if c for t in (c.cldet, c.peer_time) if t)]
+    times += [time for _, outside in rows for time in outside]
     low, high = math.floor(math.log10(min(times))), math.floor(math.log10(max(times))) + 1
     bottom = TOP + ROW * len(rows)
-    end = 'text-anchor="end"'
+    right = left + PLOT + LEADS - 20
 
     def x_of(microseconds: float) -> float:
-        return LEFT + (RIGHT - LEFT) * (math.log10(microseconds) - low) / (high - low)
+        return left + PLOT * (math.log10(microseconds) - low) / (high - low)
 
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 52}" '
-        f'width="{WIDTH}" font-family="sans-serif" font-size="13" fill="#1f2328">',
-        '<rect width="100%" height="100%" rx="6" fill="#fff"/>',
-        text(16, 26, f"Median time on {report['device']}", 'font-size="16" font-weight="bold"'),
-        text(WIDTH - 76, TOP - 6, "cldet", end),
-        text(WIDTH - 12, TOP - 6, "vs. peer", end),
-        text(16, bottom + 42, f"Peers: {report['peers']}", 'font-size="11" fill="#59636e"'),
-    ]
-    legend_x = 22
-    for _, legend, colour in reversed(SERIES):
-        parts += [dot(legend_x, 48, colour), text(legend_x + 10, 52, legend)]
-        legend_x += 40 + 7 * len(legend)
+    parts = [text(left, TOP - 10, title, 'font-weight="bold"'), text(right, TOP - 10, "lead", END)]
     for power in range(low, high + 1):
         x = x_of(10.0**power)
         parts.append(line(x, TOP, x, bottom, "#e3e7eb"))
-        parts.append(text(x, bottom + 18, duration(10.0**power), 'text-anchor="middle"'))
-    for index, row in enumerate(rows):
+        style = 'text-anchor="middle" font-size="10"'
+        parts.append(text(x, bottom + 14, duration(10.0**power), style))
+    parts.append(line(x_of(floor), TOP, x_of(floor), bottom, FAINT, 'stroke-dasharray="3"'))
+    for index, (contest, outside) in enumerate(rows):
+        if contest is None:
+            continue
         y = TOP + ROW * (index + 0.5)
-        marks = [(x_of(row[column]), colour) for column, _, colour in SERIES if row[column]]
-        parts.append(text(LEFT - 12, y + 4, row["name"], end))
-        parts.append(line(min(marks)[0], y, max(marks)[0], y, "#afb8c1"))
-        parts += [dot(x, y, colour) for x, colour in marks]
-        parts.append(text(WIDTH - 76, y + 4, duration(row["cldet"]), end))
-        parts.append(text(WIDTH - 12, y + 4, f"{row['peer'] / row['cldet']:.1f}x", end))
+        if contest.peer_time and contest.lead:
+            parts.append(line(x_of(contest.cldet), y, x_of(contest.peer_time), y, "#afb8c1"))
+            parts.append(dot(x_of(contest.peer_time), y, PEER))
+            style = f' fill="{ALERT}" font-weight="bold"' if contest.lead < CLEAR_LEAD else ""
+            parts.append(text(right, y + 4, lead_text(contest.lead), END + style))
+        parts += [dot(x_of(time), y, PEER, "#fff") for time in outside]
+        parts.append(dot(x_of(contest.cldet), y, CLDET))
+    return parts
+
+
+def svg(report: Report) -> str:
+    rows = report.rows
+    bottom = TOP + ROW * len(rows)
+    on_device = [(r.with_inputs_on_device(), [*report.outside_times(r).values()]) for r in rows]
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 50}" '
+        f'width="{WIDTH}" font-family="sans-serif" font-size="12" fill="#1f2328">',
+        '<rect width="100%" height="100%" rx="6" fill="#fff"/>',
+        text(16, 26, f"Median time on {report.device}", 'font-size="16" font-weight="bold"'),
+        *(dot(22, 50, CLDET), text(32, 54, "cldet")),
+        *(dot(92, 50, PEER), text(102, 54, "strongest peer")),
+        line(216, 43, 216, 57, FAINT, 'stroke-dasharray="3"'),
+        text(224, 54, f"an empty kernel: {duration(report.floor)}"),
+        *(text(NAMES - 12, TOP + ROW * (i + 0.5) + 4, r.name, END) for i, r in enumerate(rows)),
+        *panel(NAMES, "Inputs on the device", report.floor, on_device),
+        *panel(
+            NAMES + PLOT + LEADS,
+            "Inputs on the host, with transfers",
+            report.floor,
+            [(row.with_inputs_on_host(), []) for row in rows],
+        ),
+        text(16, bottom + 38, f"Peers: {report.peers}", f'font-size="10" fill="{FAINT}"'),
+    ]
+    if any(outside for _, outside in on_device):
+        legend = "EfficientNMS and a CUDA pair, timed outside these benchmarks"
+        parts += [dot(412, 50, PEER, "#fff"), text(422, 54, legend)]
     return "\n".join([*parts, "</svg>\n"])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("report", type=Path)
-    parser.add_argument("svg", type=Path)
-    arguments = parser.parse_args()
-    try:
-        picture = draw(json.loads(arguments.report.read_text()))
-    except (OSError, KeyError, TypeError, ValueError) as error:
-        parser.error(f"report: expected the JSON of compare_peers.py, got {error!r}")
-    arguments.svg.write_text(picture, encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

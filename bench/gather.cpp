@@ -88,7 +88,7 @@ PreparedGather prepare_gather(support::Queue& queue, const GatherWorkload& workl
   const Array data = values(workload.data);
   const Array indices = random_tuples(workload, random);
   const Array operand = has_operand(workload) ? values(output_shape(workload)) : Array();
-  save_input("indices", indices.view());
+  save_input("indices", indices);
 
   HostGatherNdInputs host{data.view(), indices.view()};
   GatherNdInputs inputs{queue.upload(data), queue.upload(indices)};

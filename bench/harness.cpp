@@ -133,12 +133,12 @@ void expect(bool correct, const std::string& what) {
   if (!correct) throw Error("wrong result: " + what);
 }
 
-void save_input(const std::string& name, const HostTensor& input) {
+void save_input(const std::string& name, const support::Array& input) {
   const std::filesystem::path root = registry().settings.input_folder;
   if (root.empty()) return;
   const std::filesystem::path folder = root / registry().prepared->name;
   std::filesystem::create_directories(folder);
-  support::write_npy(folder / (name + ".npy"), support::Array(input));
+  support::write_npy(folder / (name + ".npy"), input);
 }
 
 void add_suites(const Settings& settings) {

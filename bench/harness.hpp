@@ -45,7 +45,7 @@ std::vector<KernelTime> kernel_times(const Run& run, const support::Queue& queue
 void expect(bool correct, const std::string& what);
 
 /// Under --save_inputs, writes the array to FOLDER/BENCHMARK/`name`.npy for the peers to run on.
-void save_input(const std::string& name, const HostTensor& input);
+void save_input(const std::string& name, const support::Array& input);
 
 struct Settings {
   bool kernel_times = false;

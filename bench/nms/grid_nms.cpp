@@ -9,20 +9,24 @@
 namespace cldet::bench {
 namespace {
 
+/// Negated scores with their boxes' indices.
+using Candidates = std::vector<std::pair<float, std::int32_t>>;
+
 /// Kept boxes, listed in every cell that they touch. Boxes that intersect share a cell.
 class Grid {
  public:
-  /// Cells are about twice the mean box, and no more numerous than the boxes.
-  Grid(const float* boxes, std::int64_t count) {
-    Corners bounds = corners_at(boxes);
+  /// Cells are about twice the mean box, and no more numerous than the candidates.
+  Grid(const float* boxes, const Candidates& candidates) {
+    Corners bounds = corners_at(boxes + 4 * std::int64_t{candidates[0].second});
     double sides = 0;
-    for (const float* box = boxes; box < boxes + 4 * count; box += 4) {
+    for (const auto& [negated, index] : candidates) {
+      const float* box = boxes + 4 * std::int64_t{index};
       bounds = {std::min(bounds[0], box[0]), std::min(bounds[1], box[1]),
                 std::max(bounds[2], box[2]), std::max(bounds[3], box[3])};
       sides += box[2] - box[0] + box[3] - box[1];
     }
     const double area = (bounds[2] - bounds[0]) * (bounds[3] - bounds[1]);
-    const auto n = static_cast<double>(count);
+    const auto n = static_cast<double>(candidates.size());
     origin_ = {bounds[0], bounds[1]};
     scale_ = static_cast<float>(1 / std::max({sides / n, std::sqrt(area / n), 1e-6}));
     columns_ = cell(bounds, 2) + 1;
@@ -68,11 +72,16 @@ class Grid {
 
 std::vector<Detection> grid_nms(const float* boxes, const float* scores, std::int64_t count,
                                 const NmsOptions& options) {
-  std::vector<std::pair<float, std::int32_t>> order(count);
-  for (std::int32_t i = 0; i < count; ++i) order[i] = {-scores[i], i};
+  const auto least = static_cast<float>(options.score_threshold.value_or(-HUGE_VAL));
+  Candidates order;
+  order.reserve(count);
+  for (std::int32_t i = 0; i < count; ++i) {
+    if (scores[i] > least) order.emplace_back(-scores[i], i);
+  }
+  if (order.empty()) return {};
+  Grid grid(boxes, order);
   std::sort(order.begin(), order.end());
 
-  Grid grid(boxes, count);
   std::vector<Detection> kept;
   for (const auto& [negated, index] : order) {
     if (static_cast<std::int64_t>(kept.size()) == options.max_total) break;

@@ -4,6 +4,7 @@
 
 #include "cldet/head.hpp"
 #include "harness.hpp"
+#include "nms/baselines.hpp"
 #include "nms/workloads.hpp"
 
 namespace cldet::bench {
@@ -95,18 +96,18 @@ Problem real_head(const std::string& folder, HeadLayout layout, std::int32_t sid
 }
 
 const Suite suite([] {
-  add_nms("head-v5", [] { return yolov5_heads(1); });
-  add_nms("head-v5-32", [] { return yolov5_heads(32); });
-  add_nms("head-lvis", lvis_head);
+  add_compared("head-v5", [] { return yolov5_heads(1); });
+  add_compared("head-v5-32", [] { return yolov5_heads(32); });
+  add_compared("head-lvis", lvis_head);
   if (!has_real_data()) return;
-  add_nms("head-yolox", [] {
+  add_compared("head-yolox", [] {
     return real_head("yolox", HeadLayout::yolox, 416, 0.25, {{HeadPart::all, "head"}});
   });
-  add_nms("head-levels", [] {
+  add_compared("head-levels", [] {
     return real_head("yolov8_levels", HeadLayout::yolov8_levels, 256, 0.25,
                      {{HeadPart::boxes, "boxes"}, {HeadPart::scores, "scores"}}, {0.20655473F, 11});
   });
-  add_nms("head-yunet", [] {
+  add_compared("head-yunet", [] {
     return real_head("yunet", HeadLayout::yunet, 640, 0.5,
                      {{HeadPart::boxes, "boxes"},
                       {HeadPart::scores, "scores"},

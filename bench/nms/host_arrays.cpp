@@ -1,4 +1,4 @@
-// Host arrays without a GPU: what C and Python do by default, beside the C++ loop.
+// Host arrays without a GPU: what C and Python do by default.
 #include <cldet/cldet.h>
 
 #include <algorithm>
@@ -6,8 +6,7 @@
 
 #include "cldet/error.hpp"
 #include "harness.hpp"
-#include "nms/cpu_loop.hpp"
-#include "nms/problem.hpp"
+#include "nms/baselines.hpp"
 
 namespace cldet::bench {
 namespace {
@@ -74,15 +73,8 @@ Run default_run(const Problem& problem) {
 
 }  // namespace
 
-void add_host_arrays(const std::string& name, const MakeProblem& make) {
+void add_host_default(const std::string& name, const MakeProblem& make) {
   add("host-default/" + name, [make](support::Queue& /*queue*/) { return default_run(make()); });
-  add("host-loop/" + name, [make](support::Queue& /*queue*/) -> Run {
-    const auto problem = std::make_shared<Problem>(make());
-    const auto loop = std::make_shared<CpuLoop>(problem->inputs(), problem->options);
-    expect(same_choices(loop->run(), expected_result(*problem).detections),
-           "the baseline keeps other boxes");
-    return {[problem, loop](cl_command_queue, const EnqueueOptions&) { loop->run(); }};
-  });
 }
 
 }  // namespace cldet::bench

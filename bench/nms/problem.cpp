@@ -36,7 +36,9 @@ reference::NmsResult through_grid(const Problem& problem) {
   const auto wanted = reference::nms({boxes.view().slice(1, 0, most_kept_by_reference),
                                       scores.view().slice(2, 0, most_kept_by_reference)},
                                      problem.options);
-  expect(same_choices(sample, wanted.detections), "the grid differs from the reference");
+  expect(std::equal(sample.begin(), sample.end(), wanted.detections.begin(),
+                    wanted.detections.end(), same_choice),
+         "the grid differs from the reference");
   std::vector<Detection> kept = leading(scores.size());
   const Detection lowest = kept.back();
   return {std::move(kept), {lowest}};
@@ -85,17 +87,22 @@ std::optional<double> scratch_limit(const Problem& problem) {
   return static_cast<double>(slots[0]) * (1e6 + static_cast<double>(slots[1]) / 4);
 }
 
-void save_inputs(const HostNmsInputs& inputs, const NmsOptions& options) {
-  save_input("boxes", inputs.boxes);
-  save_input("scores", inputs.scores);
-  if (inputs.classes) save_input("classes", *inputs.classes);
+void save_inputs(const Problem& problem) {
+  for (std::size_t i = 0; i < problem.held.size(); ++i) {
+    save_input("array" + std::to_string(i), *problem.held[i]);
+  }
+  if (problem.views) return;
+  save_input("boxes", problem.boxes);
+  save_input("scores", problem.scores);
+  if (problem.classes) save_input("classes", *problem.classes);
+  const NmsOptions& options = problem.options;
   const double score = options.score_threshold.value_or(-std::numeric_limits<double>::infinity());
   const auto limit = static_cast<double>(options.max_total);
-  save_input("options", Array(Type::f64, {3}, {score, options.iou_threshold, limit}).view());
+  save_input("options", Array(Type::f64, {3}, {score, options.iou_threshold, limit}));
 }
 
 Run prepare(const Problem& problem, support::Queue& queue) {
-  if (!problem.inputs().head) save_inputs(problem.inputs(), problem.options);
+  save_inputs(problem);
   const NmsInputs inputs = support::upload(queue, problem.inputs());
   const auto plan = std::make_shared<NmsPlan>(device(), inputs, problem.options);
   NmsOutputs outputs = support::allocate_outputs(queue, inputs, problem.options);
@@ -142,11 +149,8 @@ reference::NmsResult expected_result(const Problem& problem) {
                              : reference::nms(problem.inputs(), problem.options);
 }
 
-bool same_choices(const std::vector<Detection>& first, const std::vector<Detection>& second) {
-  return std::equal(first.begin(), first.end(), second.begin(), second.end(),
-                    [](const Detection& a, const Detection& b) {
-                      return a.image == b.image && a.index == b.index && a.class_id == b.class_id;
-                    });
+bool same_choice(const Detection& a, const Detection& b) {
+  return a.image == b.image && a.index == b.index && a.class_id == b.class_id;
 }
 
 Prepare prepare_nms(const MakeProblem& make) {

@@ -45,8 +45,8 @@ using MakeProblem = std::function<Problem()>;
 /// The right answer, from the CPU reference or, where that would take minutes, from `grid_nms`.
 reference::NmsResult expected_result(const Problem& problem);
 
-/// Whether two results hold the same images, classes and box indices, in the same order.
-bool same_choices(const std::vector<Detection>& first, const std::vector<Detection>& second);
+/// Whether two detections have the same image, class and box index.
+bool same_choice(const Detection& a, const Detection& b);
 
 /// The library's run. Its counters are "kept", "scratch_bytes" and, where one is promised,
 /// "scratch_limit".
@@ -54,15 +54,5 @@ Prepare prepare_nms(const MakeProblem& make);
 
 /// Registers the library's run under `name`.
 void add_nms(const std::string& name, const MakeProblem& make);
-
-/// Registers "cpu-loop/`name`": reading the inputs back, then `CpuLoop`.
-void add_cpu_loop(const std::string& name, const MakeProblem& make);
-
-/// Registers "host-default/`name`" and "host-loop/`name`": a C runner with default options, and
-/// `CpuLoop` alone, both from host arrays to host results.
-void add_host_arrays(const std::string& name, const MakeProblem& make);
-
-/// Registers "cpu-grid/`name`": reading the inputs back, then `grid_nms`.
-void add_cpu_grid(const std::string& name, const MakeProblem& make);
 
 }  // namespace cldet::bench

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness.hpp"
+#include "nms/baselines.hpp"
 #include "nms/workloads.hpp"
 
 namespace cldet::bench {
@@ -39,17 +40,26 @@ std::vector<std::pair<std::string, MakeProblem>> main_workloads() {
   };
 }
 
+std::vector<AddBaseline> baselines_of(const std::string& name) {
+  if (name == "slide") return {add_host_grid};  // A quadratic loop would take minutes.
+  if (name == "dense") return {add_host_grid, add_host_loop, add_host_default};
+  if (name == "stage2" || name == "crowd" || name == "proposals") {
+    return {add_host_grid, add_host_loop, add_no_device, add_host_default};
+  }
+  return {add_host_loop, add_no_device, add_host_default};
+}
+
 void add_variants() {
   for (const auto& [name, method] : {std::pair("soft", NmsMethod::soft_gaussian),
                                      std::pair("matrix", NmsMethod::matrix_linear)}) {
-    add_nms(name, [method = method] {
+    add_compared(name, [method = method] {
       Problem problem = crowd();
       problem.options.method = method;
       return problem;
     });
   }
   add_nms("rotated", [] { return rotated(crowd()); });
-  add_nms("obb", [] {
+  add_compared("obb", [] {
     Problem problem = rotated(crowd());
     const NmsOptions own = std::exchange(problem.options, peer_options(Peer::ultralytics));
     problem.options.box_format = own.box_format;
@@ -76,7 +86,8 @@ void add_worst_cases() {
   constexpr std::int64_t count = 100000;
   add_nms("worst/identical", [] { return multiclass(raster(count, count, 0, false), all, 0.5); });
   add_nms("worst/tied-raster", [] { return multiclass(raster(count, 316, 2, true), all, 0.5); });
-  add_nms("worst/chain", [] { return multiclass(raster(count, count, 3, false), all, 0.5); });
+  add_compared("worst/chain", [] { return multiclass(raster(count, count, 3, false), all, 0.5); },
+               {add_host_grid});
   add_nms("worst/disjoint", [] { return multiclass(raster(count, 316, 12, false), all, 0.5); });
   add_nms("worst/low-iou", [] { return multiclass(tiled_faces(count), all, 0.05); });
   add_nms("worst/no-threshold", [] { return multiclass(coco_images(1), all, 0.45, 300); });
@@ -124,16 +135,12 @@ void add_sweeps() {
 
 const Suite suite([] {
   const auto workloads = main_workloads();
-  for (const auto& [name, make] : workloads) add_nms(name, make);
+  for (const auto& [name, make] : workloads) add_compared(name, make, baselines_of(name));
+  add_host_loop("host-100", [] { return multiclass(constant_density(100), all, 0.5); });
   add_variants();
   add_worst_cases();
   add_comparisons({workloads.begin(), workloads.end()});
   add_sweeps();
-  for (const auto& [name, make] : workloads) {
-    if (name != "slide") add_cpu_loop(name, make);  // Its quadratic loop would take minutes.
-    if (name != "slide") add_host_arrays(name, make);
-    if (name == "dense" || name == "slide") add_cpu_grid(name, make);
-  }
 });
 
 }  // namespace
