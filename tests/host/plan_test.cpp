@@ -144,8 +144,8 @@ TEST_CASE("a caller can fill the pinned input itself", "[host]") {
 TEST_CASE("inputs that only fit the device one by one are still taken", "[host]") {
   Problem problem = scene(1, 100);
   const auto spread = [&](const HostTensor& dense) {
-    Dims strides = dense.strides;
-    for (std::size_t axis = 0; axis < strides.size(); ++axis) strides[axis] *= 500;
+    Dims strides;
+    for (const std::int64_t stride : dense.strides) strides.push_back(500 * stride);
     Array wide(Type::f32, {500 * support::element_count(dense.shape)});
     const Array values(dense);
     for (std::int64_t i = 0; i < values.size(); ++i) wide.set(500 * i, values.get(i));
