@@ -9,7 +9,6 @@ namespace cldet::engine {
 namespace {
 
 using runtime::Defines;
-using runtime::Kernel;
 
 /// The flags of a group are at most 32 words.
 constexpr std::int64_t max_team = 1024;

@@ -14,6 +14,7 @@ struct Preset {
   Rules rules;
 };
 
+// NOLINTNEXTLINE(readability-function-size): a table, with a case for each peer.
 Preset make_preset(Peer peer) {
   Preset preset;
   auto& [options, rules] = preset;
