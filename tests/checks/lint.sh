@@ -16,7 +16,7 @@ check_clang_tidy() {
   local tidy=clang-tidy-22
   need git "$tidy" || { tidy=clang-tidy && need "$tidy"; }
   local plugin=tests/checks/oclgrind_pass.cpp flags
-  sources '*.cpp' ":!$plugin" | xargs -0 -n 4 -P "$(nproc)" "$tidy" --quiet -p build/dev
+  sources '*.cpp' ":!$plugin" | xargs -0 -n 1 -P "$(nproc)" "$tidy" --quiet -p build/dev
   read -ra flags < <(oclgrind_llvm_flags)
   "$tidy" --quiet "$plugin" -- "${flags[@]}"
 }

@@ -10,9 +10,17 @@ gpu_shaped=serial=0,stream_group=128,team_group=256,band=256,specialize=0
 # CLBlast's kernels need groups of 64.
 no_masks='~[masks]'
 
-# PoCL enforces its own variable, so a launch above the limit fails.
+# The slow tests too, every algorithm on every problem, and kernels built for each test's options.
+check_exhaustive() {
+  CLDET_EXHAUSTIVE=1 ctest --preset dev
+  "$tests" '[slow]'
+}
+
+# PoCL enforces its own variable, so a launch above the limit fails. It is slow to build GPU-shaped
+# kernels, so the short form takes only those quick tests that reach the most with each build.
 check_small_gpu() {
-  POCL_MAX_WORK_GROUP_SIZE=64 CLDET_TUNING=$gpu_shaped,max_group=64,$weak "$tests" "$selection"
+  POCL_MAX_WORK_GROUP_SIZE=64 CLDET_TUNING=$gpu_shaped,max_group=64,$weak \
+    "$tests" "${selection/\[quick\]/[quick]~[nms],quick:*}"
 }
 
 # The shapes that most GPUs get. The tests force the other algorithms themselves, so the short form
@@ -26,7 +34,7 @@ check_usual_gpu() {
     POCL_MAX_WORK_GROUP_SIZE=256 CLDET_TUNING=$usual,band=2048 "$tests" "$selection"
 }
 
-# GPU-shaped kernels are slow for PoCL to build, so the short form runs a single test.
+# The short form runs a single test.
 check_odd_limit() {
   POCL_MAX_WORK_GROUP_SIZE=48 CLDET_TUNING=$gpu_shaped,max_group=48 \
     "$tests" "$no_masks${selection/\[quick\]/quick: every algorithm*}" | tee "$scratch/output"
@@ -100,6 +108,11 @@ check_intel() {
   fi
   CLDET_DEVICE='Intel(R) OpenCL' OCL_ICD_VENDORS=$runtime/etc/OpenCL/vendors \
     LD_LIBRARY_PATH=$runtime/lib "$tests" "$selection"
+}
+
+check_fuzzers() {
+  need clang libclang-rt-dev llvm
+  tests/fuzz/run.sh
 }
 
 check_sanitizers() {

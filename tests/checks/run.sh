@@ -30,7 +30,7 @@ all=(sanitizers oclgrind clang-tidy pip-install small-gpu usual-gpu compatibilit
   small-cpu intel peers shared-package fetch-content arm32 static-package windows loaded-opencl
   format python shell)
 # --quick runs these only by name.
-long=(aarch64 rusticl macos vendors)
+long=(exhaustive fuzzers aarch64 rusticl macos vendors)
 logs=$PWD/build/checks
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cldet-checks
 skipped_status=77
@@ -45,17 +45,19 @@ skip() {
   exit "$skipped_status"
 }
 
+in_scratch_folder() (
+  set -e
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  "$@"
+)
+
 # Prints one line, with the end of the log if the check failed. What a check that passes has left
 # out, it names in lines that start with "skipped: ", and each of those gets a line too.
 run_check() {
   local name=$1 log=$logs/$1.log TIMEFORMAT='%0R %0U %0S' status wall user system
   set +e
-  { time (
-    set -e
-    scratch=$(mktemp -d)
-    trap 'rm -rf "$scratch"' EXIT
-    "check_${name//-/_}"
-  ) >"$log" 2>&1; } 2>"$logs/$name.time"
+  { time in_scratch_folder "check_${name//-/_}" >"$log" 2>&1; } 2>"$logs/$name.time"
   status=$?
   read -r wall user system <"$logs/$name.time"
   case $status in

@@ -18,6 +18,12 @@ class Command:
         self.folder = folder
         self.out = folder / "out"
         self.stdout = self.stderr = ""
+        self.environment = dict(os.environ)
+
+    def share_kernels(self):
+        """Kernels that are built for just one run's options take a CPU driver seconds each."""
+        if "CLDET_EXHAUSTIVE" not in os.environ:
+            self.environment.setdefault("CLDET_TUNING", "specialize=0")
 
     def line(self, *words, **flags):
         line = [self.binary, *words]
@@ -37,7 +43,7 @@ class Command:
             capture_output=True,
             text=True,
             errors="replace",
-            env={**os.environ, **(env or {})},
+            env={**self.environment, **(env or {})},
             preexec_fn=preexec_fn,
             timeout=600,
         )
@@ -66,9 +72,16 @@ class Command:
         return {path: path.is_file() and path.read_bytes() for path in self.out.rglob("*")}
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "specialized: runs the kernels that a user would get")
+
+
 @pytest.fixture
-def cldet(tmp_path):
-    return Command(tmp_path)
+def cldet(tmp_path, request):
+    command = Command(tmp_path)
+    if not request.node.get_closest_marker("specialized"):
+        command.share_kernels()
+    return command
 
 
 @pytest.fixture

@@ -23,7 +23,10 @@ def stalled_with_drafts(cldet, flags, **options):
             os.write(writer, bytes(4096))
     os.set_blocking(writer, True)
     line = cldet.line("nms", **flags, out=cldet.out)
-    with subprocess.Popen(line, stdout=writer, **options) as run, os.fdopen(reader, "rb") as pipe:
+    with (
+        subprocess.Popen(line, stdout=writer, env=cldet.environment, **options) as run,
+        os.fdopen(reader, "rb") as pipe,
+    ):
         os.close(writer)
         while not list(cldet.out.glob("*.draft*")):
             assert run.poll() is None
@@ -53,7 +56,9 @@ def test_a_failed_write_to_standard_output_is_a_failure(cldet, trio):
     with Path("/dev/full").open("w") as full, os.fdopen(closed_pipe, "w") as pipe:
         others = [(cldet.line(word), full) for word in ("devices", "--help", "--version")]
         for line, stdout in [(nms, full), (nms, pipe), *others]:
-            done = subprocess.run(line, stdout=stdout, stderr=subprocess.PIPE, text=True)
+            done = subprocess.run(
+                line, stdout=stdout, stderr=subprocess.PIPE, text=True, env=cldet.environment
+            )
             assert done.returncode == 1
             assert "cannot write to standard output" in done.stderr
     assert cldet.snapshot() == before

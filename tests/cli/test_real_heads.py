@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from oracle import rows
 
+pytestmark = pytest.mark.specialized
+
 SHIPPED = Path(__file__).parents[2] / "tools/examples/data"
 PIXEL = 0.002
 TFLITE = {"normalized": True}
