@@ -5,7 +5,7 @@
 enum { BAND_PARTS = 36, BAND_COLUMNS = 128 };
 
 // The items that share a row where each is judged by itself.
-enum { ROW_PARTS = 16 };
+enum { ROW_PARTS = 32 };
 
 // Room for the rivals of a multiple of 32 rows: a lower triangle of words.
 static inline unsigned rival_words(unsigned rows) {

@@ -11,7 +11,7 @@ OUTLINED uint find_match(const Segment* s, const Boxes* boxes, uint count, const
   Search search = {probe, *boxes, count, wants_first, false};
   // Testing all of a short list is quicker than the grid.
   bool is_over = false;
-  if (GRID && count > (parts == 1 ? 256 : 32 * parts)) {
+  if (GRID && count > (parts == 1 ? 256 : parts == BAND_PARTS ? 32 * parts : 128 * parts)) {
     is_over = search_grid(s, *grid, used_octaves, &search, count, part, parts);
     // The four parts of an octave give up together, but the others may not have.
     parts = min(parts, 4u);
