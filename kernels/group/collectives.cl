@@ -1,5 +1,6 @@
-// Operations that all items of a group call together. The only vendor path is here: NVIDIA's
-// votes, shuffles and fences, each beside the portable code that gives the same result.
+// Operations that all items of a group call together. Each use of NVIDIA's instructions stands
+// beside the portable code that gives the same result.
+#include "common/nvidia.cl"
 #include "group/atomics.cl"
 
 #define USE_WARPS (INLINE_PTX && GROUP_SIZE >= 32)
@@ -15,35 +16,12 @@ INLINE bool is_flagged(__local const uint* words, uint i) {
 // A barrier must follow before they are read.
 INLINE void update_flags(__local uint* words, uint first, bool flag, bool before) {
 #if USE_WARPS
-  uint bits;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-               : "=r"(bits)
-               : "r"((uint)flag));
+  const uint bits = warp_vote(flag);
   if (ITEM % 32 == 0) words[(first + ITEM) / 32] = bits;
 #else
   if (flag != before) local_xor(&words[(first + ITEM) / 32], 1u << (first + ITEM) % 32);
 #endif
 }
-
-#if USE_WARPS
-INLINE uint warp_inclusive_sum(uint value) {
-#pragma unroll
-  for (uint step = 1; step < 32; step *= 2) {
-    asm volatile(
-        "{ .reg .pred p; .reg .u32 below; shfl.sync.up.b32 below|p, %0, %1, 0, -1;"
-        "  @p add.u32 %0, %0, below; }"
-        : "+r"(value)
-        : "r"(step));
-  }
-  return value;
-}
-
-INLINE uint from_lane(uint value, uint lane) {
-  uint theirs;
-  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(theirs) : "r"(value), "r"(lane));
-  return theirs;
-}
-#endif
 
 // The flags that are set before this item's, and in all.
 INLINE uint2 count_flags(__local const uint* words) {
@@ -114,14 +92,7 @@ INLINE bool arrives_last(__global uint* arrivals, uint count, __local uint* work
   sync_all();
 #if INLINE_PTX
   if (count == 1) return true;
-  if (ITEM == 0) {
-    uint before;
-    asm volatile("membar.gl; atom.global.inc.u32 %0, [%1], %2; membar.gl;"
-                 : "=r"(before)
-                 : "l"(arrivals), "r"(count - 1)
-                 : "memory");
-    *work = before;
-  }
+  if (ITEM == 0) *work = count_arrival(arrivals, count);
   sync_all();
   return *work == count - 1;
 #else

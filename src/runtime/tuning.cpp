@@ -136,7 +136,10 @@ Tuning defaults_for(const cl::Device& device) {
   clGetDeviceInfo(device(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, nullptr);
   tuning.shared_memory = is_unified != CL_FALSE ? 1 : 0;
   join(tuning, family_of(device()));
-  tuning.ptx = tuning.family->name == "nvidia" ? 1 : 0;
+  if (tuning.family->name == "nvidia") {
+    constexpr cl_device_info compute_capability_major = 0x4000;
+    tuning.ptx = cl::device_info<cl_uint>(device(), compute_capability_major) >= 7 ? 2 : 1;
+  }
   return tuning;
 }
 

@@ -24,7 +24,7 @@ struct Tuning {
   std::int64_t max_alloc = 0;        ///< Bytes in one buffer.
   std::int64_t exact_divide = 0;     ///< 1 if division and sqrt can be correctly rounded.
   std::int64_t denormals = 1;        ///< 0 asks the compiler to flush them.
-  std::int64_t ptx = 0;              ///< 1 on NVIDIA's compiler, which takes inline PTX.
+  std::int64_t ptx = 0;              ///< 1 on NVIDIA's compiler, which takes PTX; 2 from Volta on.
 
   // Shapes.
   std::int64_t shared_memory = 0;  ///< 1 maps host arrays' buffers, and 0 copies to and from them.

@@ -141,13 +141,19 @@ std::string first_options(const Answers& answers, const std::string& tuning = ""
   return first;
 }
 
+constexpr cl_device_info compute_capability = 0x4000;
+
 TEST_CASE("only NVIDIA's own compiler gets inline PTX", "[runtime][drivers][quick]") {
   Answers orin = gpu("Orin", "NVIDIA Corporation")
                      .number<cl_uint>(CL_DEVICE_VENDOR_ID, 0x10DE)
                      .text(CL_DEVICE_EXTENSIONS, "cl_khr_fp64 cl_nv_device_attribute_query");
   CHECK_THAT(first_options(orin.text(CL_PLATFORM_NAME, "Portable Computing Language")),
              mentions("-DINLINE_PTX=0"));
-  CHECK_THAT(first_options(orin.text(CL_PLATFORM_NAME, "NVIDIA CUDA")), mentions("-DINLINE_PTX=1"));
+  orin = orin.text(CL_PLATFORM_NAME, "NVIDIA CUDA");
+  CHECK_THAT(first_options(orin.number<cl_uint>(compute_capability, 6)),
+             mentions("-DINLINE_PTX=1"));
+  CHECK_THAT(first_options(orin.number<cl_uint>(compute_capability, 8)),
+             mentions("-DINLINE_PTX=2"));
 }
 
 TEST_CASE("the key family gives any device a family's own code", "[runtime][drivers][quick]") {
@@ -162,7 +168,9 @@ TEST_CASE("the key family gives any device a family's own code", "[runtime][driv
         .number(CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | more);
   };
   constexpr cl_device_fp_config exact = CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  const Answers nvidia = shaped(gpu("H100").text(CL_PLATFORM_NAME, "NVIDIA CUDA"), 65536, exact);
+  const Answers nvidia = shaped(
+      gpu("H100").text(CL_PLATFORM_NAME, "NVIDIA CUDA").number<cl_uint>(compute_capability, 9),
+      65536, exact);
   const Answers cpu = shaped(gpu("Xeon").number<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU),
                              1 << 20, exact);
   for (const Member& member : {Member{"amd", "gfx1030", "Advanced Micro Devices, Inc.", 65536},

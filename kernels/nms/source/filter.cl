@@ -7,7 +7,7 @@ INLINE bool is_worth_reading(const Filter* f, uint2 valid, uint box) {
   if (box < valid.x || box >= valid.y) return false;
   const Position at = {f->image, 0, box};
   return !USES(f->source->job, OBJECTNESS_FIRST) ||
-         score_bits_of(load_objectness(f->source, at)) >= f->p->score_floor;
+         score_bits_of(load_objectness(f->source, at, true)) >= f->p->score_floor;
 }
 
 // Reads every `lanes`-th class of a box from `lane` on, and appends its candidates. If only the
@@ -41,6 +41,7 @@ OUTLINED uint2 read_classes(const Filter* f, uint box, uint lane, uint lanes) {
 
 typedef struct {
   uint2 best[GROUP_SIZE];
+  uint passing_lanes[GROUP_SIZE];
   uint boxes[GROUP_SIZE];
   uint box_count;
 } FilterMemory;
@@ -77,27 +78,41 @@ OUTLINED void filter_in_turn(const Filter* f, uint begin, uint end) {
   }
 }
 
-INLINE void filter_boxes(const Filter* f, __local FilterMemory* m, uint begin, uint count) {
-  filter_in_turn(f, begin, begin + count);
+INLINE void filter_boxes(const Filter* f, __local FilterMemory* m, uint number, uint count) {
+  filter_in_turn(f, number * count, number * count + count);
 }
 
 #else
 
-// Takes `count` boxes, which have 2^lane_bits items each unless their objectness comes first.
-INLINE void filter_boxes(const Filter* f, __local FilterMemory* m, uint begin, uint count) {
+// Lists the boxes of a share whose objectness passes, and returns how many there are.
+INLINE uint list_boxes(const Filter* f, __local FilterMemory* m, uint2 valid, uint number,
+                       uint count) {
+  // Objects crowd together, so where boxes share no cache lines anyway, the groups take turns.
+  const uint box =
+      f->p->classes_are_inner ? ITEM * get_num_groups(0) + number : number * count + ITEM;
+  if (ITEM == 0) m->box_count = 0;
+  const bool is_listed = ITEM < count && is_worth_reading(f, valid, box);
+  sync_local();
+  if (is_listed) m->boxes[local_add(&m->box_count, 1)] = box;
+  sync_local();
+  return m->box_count;
+}
+
+// Takes share `number`, of `count` boxes. Each has 2^lane_bits items or, if objectness comes first
+// and rules out most, as many of those as the group can give it.
+INLINE void filter_boxes(const Filter* f, __local FilterMemory* m, uint number, uint count) {
   const Job* job = f->source->job;
   const uint2 valid = box_range(f->source, f->image);
   const bool lists = USES(job, OBJECTNESS_FIRST);
+  const uint begin = number * count;
   uint lane_bits = f->p->lane_bits;
-  // Objectness rules out most boxes, and the whole group then shares the rest.
+  m->passing_lanes[ITEM] = 0;
   if (MAY_USE(OBJECTNESS_FIRST)) {
-    if (ITEM == 0) m->box_count = 0;
-    const bool is_listed = lists && ITEM < count && is_worth_reading(f, valid, begin + ITEM);
-    sync_local();
-    if (is_listed) m->boxes[local_add(&m->box_count, 1)] = begin + ITEM;
-    sync_local();
-    if (lists) count = m->box_count;
+    const uint listed = list_boxes(f, m, valid, number, lists ? count : 0);
+    if (lists) count = listed;
     if (lists) lane_bits = min(lane_bits, clz(max(count, 1u) - 1) - clz(GROUP_SIZE - 1u));
+  } else {
+    sync_local();
   }
 
   // Neighbouring items read neighbouring scores.
@@ -111,11 +126,13 @@ INLINE void filter_boxes(const Filter* f, __local FilterMemory* m, uint begin, u
   uint2 best = reads ? read_classes(f, box, lane, lanes) : 0;
   if (!MAY_USE(BEST_CLASS)) return;
 
-  m->best[lane << slot_bits | slot] = best;
+  if (lane != 0 && best.x >= f->p->score_floor) {
+    m->best[lane << slot_bits | slot] = best;
+    local_xor(&m->passing_lanes[slot], 1u << lane);
+  }
   sync_local();
-  if (lane != 0 || !reads) return;
-#pragma unroll 2
-  for (uint i = 1; i < lanes; ++i) {
+  if (lane != 0) return;
+  FOR_EACH_BIT(i, m->passing_lanes[slot]) {
     const uint2 other = m->best[i << slot_bits | slot];
     best = other.x > best.x || (other.x == best.x && other.y < best.y) ? other : best;
   }
@@ -129,5 +146,5 @@ INLINE void filter_share(const Filter* f, __local FilterMemory* m, uint number) 
   const uint share = f->p->share;
   const bool by_box = HEAD_TENSORS != 0 || USES(f->source->job, FILTER_BY_BOX);
   if (!by_box && ITEM < share) filter_chunks(f, number * share + ITEM, number * share + share);
-  if (MAY_USE(FILTER_BY_BOX)) filter_boxes(f, m, number * share, by_box ? share : 0);
+  if (MAY_USE(FILTER_BY_BOX)) filter_boxes(f, m, number, by_box ? share : 0);
 }

@@ -27,16 +27,15 @@ typedef struct {
   uint place;   // Of the box within the cell.
 } Cell;
 
-// Private arrays are indexed only by constants here, which keeps them in registers.
+// Private arrays are read whole here and chosen from afterwards, which keeps them in registers.
 INLINE Cell find_cell(const Tensors* tensors, uint box) {
   uint level = 0;
   uint start = 0;
 #pragma unroll
   for (uint i = 0; i < MOST_LEVELS - 1; ++i) {
-    if (box >= tensors->p->level_starts[i]) {
-      level = i + 1;
-      start = tensors->p->level_starts[i];
-    }
+    const uint next = tensors->p->level_starts[i];
+    level += box >= next;
+    start = box >= next ? next : start;
   }
   const uint per_cell = tensors->p->boxes_per_cell;
   const uint number = per_cell == 1 ? box - start : (box - start) / per_cell;
@@ -49,7 +48,10 @@ INLINE Row open_row(const Tensors* tensors, int part, Position at) {
   const PartView view = cell.level->parts[part];
   __global const void* data = tensors->buffers[0];
 #pragma unroll
-  for (uint i = 1; i < HEAD_TENSORS; ++i) data = view.tensor == i ? tensors->buffers[i] : data;
+  for (uint i = 1; i < HEAD_TENSORS; ++i) {
+    __global const void* buffer = tensors->buffers[i];
+    data = view.tensor == i ? buffer : data;
+  }
   return make_row(data, view, at.image, cell.number, cell.place);
 }
 

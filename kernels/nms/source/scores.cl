@@ -1,9 +1,13 @@
 // Scores as the engine compares them.
 // Needs SCORE_TYPE.
+#include "common/nvidia.cl"
 #include "nms/source/source.cl"
 
-INLINE float load_objectness(const Source* source, Position at) {
-  const float value = row_value(SCORE_TYPE, open_row(&source->tensors, PART_OBJECTNESS, at), 0);
+INLINE float load_objectness(const Source* source, Position at, bool is_lone) {
+  const Row row = open_row(&source->tensors, PART_OBJECTNESS, at);
+  const float stored = is_lone ? load_lone_float(SCORE_TYPE, row.data, row.at)
+                               : load_float(SCORE_TYPE, row.data, row.at);
+  const float value = DEQUANTIZED(SCORE_TYPE, row, stored);
   return USES(source->job, SIGMOID) ? sigmoid(value) : value;
 }
 
@@ -17,7 +21,7 @@ typedef struct {
 
 INLINE BoxScores open_scores(const Source* source, Position at) {
   BoxScores scores = {open_row(&source->tensors, PART_SCORES, at), 1.0f, -INFINITY, 0.0f};
-  if (USES(source->job, OBJECTNESS)) scores.objectness = load_objectness(source, at);
+  if (USES(source->job, OBJECTNESS)) scores.objectness = load_objectness(source, at, false);
   if (!USES(source->job, SOFTMAX)) return scores;
   const uint count = source->p->class_count + 1;
 #pragma unroll 4

@@ -1,0 +1,68 @@
+// The only vendor code: instructions of NVIDIA's that OpenCL C 1.2 has no words for.
+#include "common/storage.cl"
+
+// As `load_float`, for an element whose neighbours are not needed. Kept out of the first cache, it
+// takes less of the memory's time.
+INLINE float load_lone_float(int type, __global const void* data, uint at) {
+#if INLINE_PTX >= 2
+  if (type == TYPE_F16) {
+    ushort bits;
+    asm volatile("ld.global.nc.L1::no_allocate.u16 %0, [%1];"
+                 : "=h"(bits)
+                 : "l"((__global const ushort*)data + at));
+    return vload_half(0, (const half*)&bits);
+  }
+  if (type == TYPE_F32) {
+    float value;
+    asm volatile("ld.global.nc.L1::no_allocate.f32 %0, [%1];"
+                 : "=f"(value)
+                 : "l"((__global const float*)data + at));
+    return value;
+  }
+#endif
+  return load_float(type, data, at);
+}
+
+#if INLINE_PTX
+
+INLINE uint warp_vote(bool flag) {
+  uint bits;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+               : "=r"(bits)
+               : "r"((uint)flag));
+  return bits;
+}
+
+INLINE uint warp_inclusive_sum(uint value) {
+#pragma unroll
+  for (uint step = 1; step < 32; step *= 2) {
+    asm volatile(
+        "{ .reg .pred p; .reg .u32 below; shfl.sync.up.b32 below|p, %0, %1, 0, -1;"
+        "  @p add.u32 %0, %0, below; }"
+        : "+r"(value)
+        : "r"(step));
+  }
+  return value;
+}
+
+INLINE uint from_lane(uint value, uint lane) {
+  uint theirs;
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(theirs) : "r"(value), "r"(lane));
+  return theirs;
+}
+
+// Counts from 0 to `count` - 1 and round again, between two fences, and returns the number before.
+INLINE uint count_arrival(__global uint* arrivals, uint count) {
+  uint before;
+#if INLINE_PTX >= 2
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+#else
+  asm volatile("membar.gl; atom.global.inc.u32 %0, [%1], %2; membar.gl;"
+#endif
+               : "=r"(before)
+               : "l"(arrivals), "r"(count - 1)
+               : "memory");
+  return before;
+}
+
+#endif
