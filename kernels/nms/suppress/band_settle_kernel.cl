@@ -8,9 +8,8 @@
 #define BAND_WORDS ((BAND_ROWS + 31) / 32)
 #define BATCH 8  // Words of rivals that are loaded together, as each load waits long.
 
-// A band that is still open after these rounds has a long chain. Items then look only at their
-// best open row, and only when the word that it awaits has been decided.
-#define WIDE_ROUNDS 32
+// A band that is still open after these rounds has a long chain, and is finished in order.
+#define MOST_ROUNDS 24
 
 typedef struct {
   uint2 settled[BAND_WORDS];  // The kept rows and the dropped ones, before this round.
@@ -18,6 +17,7 @@ typedef struct {
   uint dropped[BAND_WORDS];
   ushort open_rows[BAND_ROWS];
   uint last_open_round;
+  uint inner_rivals[32];  // Of one word's rows, within that word.
   uint work[SCAN_WORDS];
 } Verdicts;
 
@@ -36,9 +36,8 @@ INLINE bool stays_open(uint2 standing) {
   return standing.x == 0 && standing.y != 0;
 }
 
-// The standing rivals of a batch of words. The row `awaits` a word that has some, if there is one.
 INLINE uint2 standing_in_batch(const Band* band, __local const Verdicts* v, uint row, uint first,
-                               uint count, uint2* awaits) {
+                               uint count) {
   uint2 words[BATCH];
 #pragma unroll
   for (uint i = 0; i < BATCH; ++i) {
@@ -46,11 +45,7 @@ INLINE uint2 standing_in_batch(const Band* band, __local const Verdicts* v, uint
   }
   uint2 standing = 0;
 #pragma unroll
-  for (uint i = 0; i < BATCH; ++i) {
-    const uint2 own = standing_rivals(v, words[i]);
-    if (own.y != 0) *awaits = words[i];
-    standing |= own;
-  }
+  for (uint i = 0; i < BATCH; ++i) standing |= standing_rivals(v, words[i]);
   return standing;
 }
 
@@ -78,9 +73,8 @@ INLINE void settle_easy_rows(const Band* band, __local Verdicts* v, uint end) {
     const uint row = first + ITEM;
     const uint status = row < end ? band->status[row] : STATUS_COVERED;
     const bool covered = status >= STATUS_COVERED;
-    uint2 awaits;
     const bool dropped =
-        covered || (status != 0 && standing_in_batch(band, v, row, 0, status, &awaits).x != 0);
+        covered || (status != 0 && standing_in_batch(band, v, row, 0, status).x != 0);
     update_flags(v->dropped, first, dropped, covered);
   }
   sync_local();
@@ -95,11 +89,12 @@ INLINE uint list_open_rows(__local Verdicts* v) {
   return sums.y;
 }
 
-INLINE void settle_open_rows(const Band* band, __local Verdicts* v) {
+// Returns whether rows may still be open.
+INLINE bool settle_in_rounds(const Band* band, __local Verdicts* v) {
   if (ITEM == 0) v->last_open_round = 0;
+  if (ITEM < 32) v->inner_rivals[ITEM] = 0;
   // A bit for each of the item's places in the list.
   uint open = bits_before(ceil_div(excess(list_open_rows(v), ITEM), GROUP_SIZE), 0);
-  uint2 awaits = 0;
   uint round = 0;
   bool any_open;
   do {
@@ -109,22 +104,60 @@ INLINE void settle_open_rows(const Band* band, __local Verdicts* v) {
     any_open = v->last_open_round == round;
     publish(v);
     sync_local();
-    const bool is_wide = round <= WIDE_ROUNDS;
-    const uint2 awaited = is_wide ? 0 : standing_rivals(v, awaits);
-    // The best row comes last, and so leaves `awaits` as its own or as 0.
-    FOR_EACH_BIT(step, is_wide ? open : stays_open(awaited) ? 0 : open & -open) {
+    FOR_EACH_BIT(step, round < MOST_ROUNDS ? open : 0) {
       const uint row = v->open_rows[step * GROUP_SIZE + ITEM];
       const uint count = band->status[row];
-      uint2 standing = awaited;
+      uint2 standing = 0;
       for (uint first = 0; first < count && standing.x == 0; first += BATCH) {
-        standing |= standing_in_batch(band, v, row, first, count, &awaits);
+        standing |= standing_in_batch(band, v, row, first, count);
       }
       if (stays_open(standing)) continue;
       local_xor(standing.x == 0 ? &v->kept[row / 32] : &v->dropped[row / 32], 1u << row % 32);
       open ^= 1u << step;
-      awaits = 0;
     }
-  } while (any_open);
+  } while (any_open & (round < MOST_ROUNDS));
+  return any_open;
+}
+
+// Decides the open rows of a word once all before it are decided. The group reads their rivals,
+// and then one item goes through them.
+INLINE void settle_word(const Band* band, __local Verdicts* v, uint word, uint open) {
+  const uint row = 32 * word + ITEM % 32;
+  const uint count = open >> ITEM % 32 & 1 ? band->status[row] : 0;
+#pragma unroll 1
+  for (uint entry = ITEM / 32; entry < count; entry += GROUP_SIZE / 32) {
+    const uint2 rivals = *rival_word(band, row, entry);
+    if (rivals.x == word) v->inner_rivals[ITEM % 32] = rivals.y;
+    if (rivals.y & v->kept[rivals.x]) atomic_or(&v->dropped[word], 1u << ITEM % 32);
+  }
+  sync_local();
+  if (ITEM == 0) {
+    const uint left = open & ~v->dropped[word];
+    uint kept = v->kept[word];
+#pragma unroll 8
+    for (uint i = 0; i < 32; ++i) {
+      kept |= v->inner_rivals[i] & kept ? 0 : left & 1u << i;
+      v->inner_rivals[i] = 0;
+    }
+    v->kept[word] = kept;
+  }
+  sync_local();
+}
+
+// Of the first `words` words.
+INLINE uint next_open_word(__local const Verdicts* v, uint word, uint words) {
+  while (word < words && (v->settled[word].x | v->settled[word].y) == UINT_MAX) ++word;
+  return word;
+}
+
+INLINE void settle_in_order(const Band* band, __local Verdicts* v, uint words) {
+  // CPU compilers take long over barriers that may be skipped.
+  if (!CPU_DEVICE && words == 0) return;
+  uint word = 0;
+  do {
+    settle_word(band, v, word, ~(v->settled[word].x | v->settled[word].y));
+    word = next_open_word(v, word + 1, words);
+  } while (word < words);
 }
 
 // Each group adds the kept boxes among its own GROUP_SIZE rows. To wait for no other, it decides
@@ -142,7 +175,8 @@ KERNEL void settle_band(BAND_ARGUMENTS) {
   if (begin + ITEM < end) box = box_at(band.rows, begin + ITEM);
 
   settle_easy_rows(&band, &verdicts, end);
-  settle_open_rows(&band, &verdicts);
+  const bool is_open = settle_in_rounds(&band, &verdicts);
+  settle_in_order(&band, &verdicts, is_open ? ceil_div(end, 32) : 0);
 
   const uint earlier = ITEM < begin / 32 ? popcount(verdicts.kept[ITEM]) : 0;
   const uint before = band.kept.count + prefix_sum(earlier, verdicts.work).y;
