@@ -47,7 +47,8 @@ enum {
   FEATURE_SWEEP_FILTERS = 1 << 27,
   FEATURE_SWEEP_PRUNES = 1 << 28,
   FEATURE_SWEEP_WRITES = 1 << 29,
-  SWEEP_FEATURES = (1 << 30) - (1 << 27)
+  FEATURE_SWEEP_REFILTERS = 1 << 30,
+  SWEEP_FEATURES = 15 << 27
 };
 
 // A tensor's place in its buffer, in elements. One that has a single type needs only this.
@@ -79,12 +80,17 @@ enum {
   STATE_MAX_CORNER,  // As ordered bits.
   STATE_ARRIVALS,    // Groups of the sweep that have filtered their share.
   STATE_KEPT,
-  STATE_KEPT_BEFORE,                    // The word above as the current band found it.
-  STATE_COLLECTED = STATE_KEPT_BEFORE,  // Later: of all the image's segments; held by its first.
-  STATE_MEMBERS = STATE_KEPT_BEFORE,    // Or: the length of the list of members.
-  STATE_LEAST_OCTAVE,                   // This word and the next four are the grid's.
+  STATE_KEPT_BEFORE,   // The word above as the current band found it.
+  STATE_LEAST_OCTAVE,  // This word and the next four are the grid's.
   STATE_OCTAVES,
-  STATE_WORDS = STATE_OCTAVES + 4
+  STATE_WORDS = STATE_OCTAVES + 4,
+
+  // The same words, where there are no bands or after suppression.
+  STATE_USES_GRID = STATE_KEPT_BEFORE,  // Soft-NMS does.
+  STATE_MEMBERS = STATE_KEPT_BEFORE,    // The length of the list of members.
+  STATE_COLLECTED = STATE_KEPT_BEFORE,  // Kept by all the image's segments; held by its first.
+  STATE_EARLIER = STATE_OCTAVES,        // The detections of the images before; likewise.
+  STATE_BATCH_COUNT                     // Those of all; held by the very first segment.
 };
 
 typedef struct {
@@ -99,7 +105,7 @@ typedef struct {
   unsigned box_mask;
 
   // The candidates' keys. Arrays in the scratch go by their starts, in units of 128 bytes, and have
-  // a stride of entries for each segment.
+  // a stride of entries for each segment. Candidates beyond this stride are only counted.
   unsigned candidates;
   unsigned candidates_stride;
 

@@ -42,7 +42,7 @@ OwnerParams owner_params(const Run& run);
 MergeParams merge_params(const Run& run, unsigned members);
 
 SinkArguments sink_arguments(const Run& run);
-ExtraArguments extra_arguments(const Run& run);
+ExtraArguments extra_arguments(const Run& run, unsigned batch_keys);
 
 inline cl_mem buffer_of(const std::optional<Tensor>& tensor) {
   return tensor ? tensor->data : nullptr;

@@ -45,7 +45,8 @@ Defines defines_for(unsigned stages, const Spec& spec, const Schedule& schedule,
   if (has(scores)) defines.set("SCORE_TYPE", spec.source.levels[0].scores.type);
   if (has(metric)) {
     defines.set("MEASURE", static_cast<std::int64_t>(spec.options.overlap))
-        .set("GIVEN_AREAS", flag(variant.given_areas));
+        .set("GIVEN_AREAS", flag(variant.given_areas))
+        .set("DECAYS", flag(spec.decays_scores()));
   }
   if (has(grid)) defines.set("GRID", flag(schedule.uses_grid));
   if (has(sweep)) defines.set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512);
@@ -74,7 +75,7 @@ Kernels build_kernels(const Device& device, const Spec& spec, const Schedule& sc
         build("source/filter_kernel.cl", "filter", with(boxes | scores | filter), stream);
   }
   if (!spec.is_greedy() || spec.merges() || schedule.sorts_candidates || schedule.sorts_by_score ||
-      schedule.sorts_by_class) {
+      schedule.sorts_by_class || spec.sorts_batch()) {
     const Defines defines = with(0).set("PIECE", first_piece(tuning));
     const bool serial = tuning.serial != 0;
     const char* file = serial ? "order/sort_serial_kernels.cl" : "order/sort_parallel_kernels.cl";
@@ -91,14 +92,17 @@ Kernels build_kernels(const Device& device, const Spec& spec, const Schedule& sc
     kernels.test_band =
         build("suppress/band_pairs_kernel.cl", "test_band", with(metric | grid), stream);
   }
+  if (!spec.is_greedy() && schedule.uses_grid) {
+    kernels.enter_boxes = build("suppress/enter_kernel.cl", "enter_boxes", with(metric), stream);
+  }
   if (spec.is_soft()) {
-    kernels.suppress = build("suppress/soft_kernel.cl", "soft_nms", with(metric), team);
+    kernels.suppress =
+        build("suppress/soft_kernel.cl", "soft_nms", with(metric | grid), sweep_group(tuning));
   } else if (spec.is_matrix()) {
-    kernels.suppress = build("suppress/matrix_kernel.cl", "matrix_nms", with(metric), stream);
+    kernels.suppress =
+        build("suppress/matrix_kernel.cl", "matrix_nms", with(metric | grid), stream);
   } else if (spec.is_fast()) {
-    kernels.enter_boxes =
-        build("suppress/fast_kernels.cl", "enter_boxes", with(metric | grid), stream);
-    kernels.suppress = build("suppress/fast_kernels.cl", "fast_nms", with(metric | grid), stream);
+    kernels.suppress = build("suppress/fast_kernel.cl", "fast_nms", with(metric | grid), stream);
   } else {
     kernels.suppress =
         build("suppress/sweep_kernel.cl", "sweep",
@@ -110,7 +114,10 @@ Kernels build_kernels(const Device& device, const Spec& spec, const Schedule& sc
     kernels.find_owners = build("suppress/owner_kernels.cl", "find_owners", defines, stream);
   }
   if (schedule.segments_per_image > 1) {
-    kernels.collect_classes = build("order/collect_kernel.cl", "collect_classes", with(0), stream);
+    kernels.collect_classes = build("order/collect_kernels.cl", "collect_classes", with(0), stream);
+  }
+  if (spec.images > 1) {
+    kernels.collect_images = build("order/collect_kernels.cl", "collect_images", with(0), stream);
   }
   kernels.write_results =
       build("sink/write_kernel.cl", "write_results", with(boxes | scores | sink), stream);

@@ -21,6 +21,7 @@ struct Kernels {
   runtime::Kernel clear_owners;
   runtime::Kernel find_owners;
   runtime::Kernel collect_classes;
+  runtime::Kernel collect_images;
   runtime::Kernel write_results;
 };
 

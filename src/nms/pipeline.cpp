@@ -53,7 +53,7 @@ void Pipeline::enqueue() {
   if (!spec_.is_greedy()) {
     judge_entrants();
   } else if (const std::int64_t decided = decide_bands();
-             decided == 0 || decided < schedule_.entrants) {
+             decided == 0 || decided < schedule_.entrants || schedule_.may_overflow()) {
     const bool writes = sweep_writes();
     sweep(decided, writes);
     if (writes) return;
@@ -78,10 +78,14 @@ std::int64_t Pipeline::groups_for_rows(const runtime::Kernel& kernel) const {
   return spread(schedule_.entrants, ceil_div(kernel.group_size, ROW_PARTS));
 }
 
+/// See order/collect_kernels.cl. Each group adds up all earlier lists, so their number is bounded.
+std::int64_t Pipeline::share_of_lists(std::int64_t lists) const {
+  return ceil_div(lists, spread(lists, 1));
+}
+
 /// It does if the outputs depend on nothing but its own list.
 bool Pipeline::sweep_writes() const {
-  const bool shares_slots = spec_.options.batch_layout != BatchLayout::blocks && spec_.images > 1;
-  return schedule_.sweep_may_write && !shares_slots && !run_.outputs.batch_count &&
+  return schedule_.sweep_may_write && !spec_.shares_slots() && !run_.outputs.batch_count &&
          !run_.outputs.network_boxes;
 }
 
@@ -96,7 +100,7 @@ void Pipeline::filter() {
 void Pipeline::sort(Lists& lists) {
   if (lists.longest <= 1) return;
   const Tuning& tuning = run_.setup.tuning;
-  const runtime::Groups groups{spread(lists.longest, 32), spec_.images, lists.keys.per_image};
+  const runtime::Groups groups{spread(lists.longest, 32), lists.images, lists.keys.per_image};
   launcher_.launch(kernels_.sort_pieces, groups, job_, lists.keys, lists.spare);
   std::swap(lists.keys.keys, lists.spare);
 
@@ -110,11 +114,13 @@ void Pipeline::sort(Lists& lists) {
 }
 
 void Pipeline::sort_candidates() {
-  Lists lists{
-      {scratch_.candidates, scratch_.candidates_stride, narrow(schedule_.segments_per_image),
-       STATE_CANDIDATES, narrow(schedule_.capacity), BY_SCORE},
-      scratch_.spare_keys,
-      schedule_.capacity};
+  const std::int64_t longest =
+      std::min<std::int64_t>(schedule_.capacity, scratch_.candidates_stride);
+  Lists lists{{scratch_.candidates, scratch_.candidates_stride,
+               narrow(schedule_.segments_per_image), STATE_CANDIDATES, narrow(longest), BY_SCORE},
+              scratch_.spare_keys,
+              longest,
+              spec_.images};
   sort(lists);
   std::get<JobParams>(job_).candidates = lists.keys.keys;
 }
@@ -127,18 +133,47 @@ void Pipeline::stage_boxes(std::int64_t count) {
 /// The methods that are not greedy.
 void Pipeline::judge_entrants() {
   stage_boxes(schedule_.entrants);
-  if (spec_.is_soft()) {
-    launch_on_segments(kernels_.suppress, 1, scratch_.staged, decay_params(spec_));
-  } else if (spec_.is_matrix()) {
-    for (const int decays : {0, 1}) {
-      launch_on_segments(kernels_.suppress, spread(schedule_.entrants, 32), scratch_.staged,
-                         decay_params(spec_), decays);
-    }
-  } else {
+  if (schedule_.uses_grid) {
     launch_on_segments(kernels_.enter_boxes,
                        spread(schedule_.entrants, kernels_.enter_boxes.group_size),
                        scratch_.staged);
+  }
+  if (spec_.is_soft()) {
+    decay_softly();
+  } else if (spec_.is_matrix()) {
+    decay_by_matrix();
+  } else {
     launch_on_segments(kernels_.suppress, groups_for_rows(kernels_.suppress), scratch_.staged);
+  }
+}
+
+/// Each kept box may have to meet every entrant, and no launch may run for long.
+void Pipeline::decay_softly() {
+  constexpr std::int64_t pairs_per_launch = std::int64_t{1} << 29;
+  const std::int64_t step = std::clamp<std::int64_t>(
+      pairs_per_launch / std::max<std::int64_t>(schedule_.entrants, 1), 512, 8192);
+  for (std::int64_t kept = 0; kept < schedule_.keep_limit; kept += step) {
+    launch_on_segments(
+        kernels_.suppress, 1, scratch_.staged, decay_params(spec_),
+        SoftParams{scratch_.heaps, narrow(std::min(kept + step, schedule_.keep_limit))});
+  }
+}
+
+/// Each row may have to meet all before it, so the launches share that triangle evenly.
+void Pipeline::decay_by_matrix() {
+  constexpr double pairs_per_unit = 1 << 25;
+  const auto rows = static_cast<double>(schedule_.entrants);
+  const auto segments = static_cast<double>(spec_.images * schedule_.segments_per_image);
+  const double pairs = rows * rows / 2 * std::min(segments, 4.0);
+  const auto units = static_cast<double>(run_.setup.tuning.compute_units);
+  const int launches =
+      static_cast<int>(std::clamp(pairs / (pairs_per_unit * units), 0.0, 255.0)) + 1;
+  const auto start = [&](double launch) { return narrow(rows * std::sqrt(launch / launches)); };
+  for (const int decays : {0, 1}) {
+    for (int launch = 0; launch < launches; ++launch) {
+      launch_on_segments(kernels_.suppress, groups_for_rows(kernels_.suppress), scratch_.staged,
+                         decay_params(spec_), decays, start(launch), start(launch + 1));
+    }
   }
 }
 
@@ -167,7 +202,8 @@ void Pipeline::sweep(std::int64_t decided, bool writes) {
               : FilterShape{};
   const SweepParams params{schedule_.sorts_candidates ? 1 : 0, narrow(decided), writes ? 1 : 0};
   launch_on_segments(kernels_.suppress, std::max<std::int64_t>(shape.groups, 1), params,
-                     source({true, filters || writes}), filter_arguments(run_, table_, shape),
+                     source({true, filters || writes || schedule_.may_overflow()}),
+                     filter_arguments(run_, table_, shape),
                      writes ? sink_arguments(run_) : SinkArguments{});
 }
 
@@ -186,7 +222,8 @@ void Pipeline::find_owners() {
   Lists members{{scratch_.members, scratch_.candidates_stride, 1, STATE_MEMBERS,
                  narrow(schedule_.entrants), BY_OWNER},
                 scratch_.spare_members,
-                schedule_.entrants};
+                schedule_.entrants,
+                spec_.images};
   sort(members);
   members_ = members.keys.keys;
   spare_keys_ = members.spare;
@@ -199,7 +236,8 @@ Pipeline::Lists Pipeline::order_results() {
   Lists lists{{scratch_.kept.keys, scratch_.kept.stride, narrow(schedule_.segments_per_image),
                STATE_KEPT, narrow(longest), BY_SCORE},
               spare_keys_,
-              longest};
+              longest,
+              spec_.images};
   const auto cut = [&](std::int64_t limit) {
     lists.longest = std::min(lists.longest, limit);
     lists.keys.limit = narrow(lists.longest);
@@ -211,9 +249,11 @@ Pipeline::Lists Pipeline::order_results() {
     const Lists joined{{lists.spare, narrow(classes * lists.keys.stride), 1, STATE_COLLECTED,
                         narrow(classes * lists.longest), BY_SCORE},
                        lists.keys.keys,
-                       classes * lists.longest};
-    launcher_.launch(kernels_.collect_classes, {1, spec_.images, classes}, job_, lists.keys,
-                     joined.keys);
+                       classes * lists.longest,
+                       spec_.images};
+    const std::int64_t share = share_of_lists(classes);
+    launcher_.launch(kernels_.collect_classes, {ceil_div(classes, share), spec_.images}, job_,
+                     lists.keys, joined.keys, narrow(share));
     lists = joined;
   }
   if (schedule_.sorts_by_score) sort(lists);
@@ -223,8 +263,23 @@ Pipeline::Lists Pipeline::order_results() {
   return lists;
 }
 
+/// Returns the sorted list of batch keys, if the layout needs one.
+unsigned Pipeline::collect_images(const Lists& lists) {
+  const std::int64_t longest = spec_.sorts_batch() ? spec_.images * lists.longest : 0;
+  Lists batch{{scratch_.batch_keys, 0, 1, STATE_BATCH_COUNT, narrow(longest), BY_VALUE},
+              scratch_.spare_batch_keys,
+              longest,
+              1};
+  const std::int64_t share = share_of_lists(spec_.images);
+  launcher_.launch(kernels_.collect_images, {ceil_div(spec_.images, share)}, job_, lists.keys,
+                   batch.keys, narrow(spec_.images), narrow(share));
+  sort(batch);
+  return batch.keys.keys;
+}
+
 void Pipeline::write(const Lists& lists) {
-  const ExtraArguments extras = extra_arguments(run_);
+  const bool counts_batch = spec_.shares_slots() || (run_.outputs.batch_count && spec_.images > 1);
+  const ExtraArguments extras = extra_arguments(run_, counts_batch ? collect_images(lists) : 0);
   const std::int64_t items = spec_.slots << std::get<ExtraParams>(extras).lane_bits;
   launcher_.launch(
       kernels_.write_results,

@@ -21,6 +21,7 @@ class Pipeline {
     KeyLists keys;
     unsigned spare;
     std::int64_t longest;
+    std::int64_t images;
   };
 
   /// For a kernel that takes SEGMENT_ARGUMENTS, with `groups` groups for each segment.
@@ -34,6 +35,7 @@ class Pipeline {
   [[nodiscard]] SourceArguments source(Reads reads) const;
   [[nodiscard]] std::int64_t spread(std::int64_t units, std::int64_t units_per_group) const;
   [[nodiscard]] std::int64_t groups_for_rows(const runtime::Kernel& kernel) const;
+  [[nodiscard]] std::int64_t share_of_lists(std::int64_t lists) const;
   [[nodiscard]] bool sweep_writes() const;
 
   void filter();
@@ -41,10 +43,13 @@ class Pipeline {
   void sort_candidates();
   void stage_boxes(std::int64_t count);
   void judge_entrants();
+  void decay_softly();
+  void decay_by_matrix();
   std::int64_t decide_bands();
   void sweep(std::int64_t decided, bool writes);
   void find_owners();
   Lists order_results();
+  unsigned collect_images(const Lists& lists);
   void write(const Lists& lists);
 
   const Run& run_;

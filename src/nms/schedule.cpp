@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nms/budget.hpp"
 #include "nms/estimate.hpp"
 #include "nms/filter_shape.hpp"
 
@@ -19,7 +20,9 @@ bool splits_classes(const Spec& spec) {
   if (!spec.has_independent_classes() || spec.needs_owners()) return false;
   const bool must = spec.options.max_candidates_per_class != no_limit || spec.adapts_threshold() ||
                     spec.decays_scores();
-  const bool limits_classes = spec.options.max_per_class < std::min(spec.boxes, spec.slots);
+  const std::int64_t per_class = spec.options.max_per_class;
+  const bool limits_classes = per_class < std::min(spec.boxes, spec.slots) &&
+                              (spec.is_fast() || affords_class_segments(spec, per_class));
   return must || limits_classes || (spec.slots > split_keep_limit && !spec.options.best_class_only);
 }
 
@@ -27,6 +30,7 @@ void set_limits(Schedule& schedule, const Spec& spec) {
   const bool one_class = schedule.segments_per_image > 1 || spec.is_single_class();
   const std::int64_t per_class = spec.options.max_per_class;
   schedule.capacity = spec.boxes * (one_class || spec.options.best_class_only ? 1 : spec.classes);
+  schedule.room = schedule.capacity;
   schedule.entrants = std::min(
       {schedule.capacity, spec.options.max_candidates, spec.options.max_candidates_per_class});
   schedule.keep_limit = std::min(schedule.entrants, spec.slots);
@@ -45,15 +49,19 @@ std::int64_t kept_without_grid(const Tuning& tuning) {
   return std::max<std::int64_t>(512, 8 * sweep_group(tuning));
 }
 
-void choose_greedy_stages(Schedule& schedule, const Spec& spec, const Tuning& tuning) {
-  // A band's verdicts assume that keeping a box never changes the rules.
-  const bool can_band = tuning.band > 0 && tuning.largest_team() >= least_band_group &&
-                        schedule.class_quota == 0 && !spec.adapts_threshold();
-  const Algorithm algorithm = tuning.algorithm != 0
-                                  ? static_cast<Algorithm>(tuning.algorithm)
-                                  : fastest_algorithm(schedule, spec, tuning, can_band);
-  if (can_band && algorithm == Algorithm::bands) {
-    schedule.banded = std::min(schedule.entrants, candidates_per_detection * schedule.keep_limit);
+/// A band's verdicts assume that keeping a box never changes the rules.
+bool can_band(const Schedule& schedule, const Spec& spec, const Tuning& tuning) {
+  return tuning.band > 0 && tuning.largest_team() >= least_band_group &&
+         schedule.class_quota == 0 && !spec.adapts_threshold();
+}
+
+void choose_greedy_stages(Schedule& schedule, const Spec& spec, const Tuning& tuning,
+                          Algorithm algorithm) {
+  schedule.banded = 0;
+  if (algorithm == Algorithm::bands && can_band(schedule, spec, tuning)) {
+    schedule.banded = affordable_banded(
+        spec, schedule,
+        std::min(schedule.entrants, candidates_per_detection * schedule.keep_limit));
   }
   // Selection reads only keys, which do not hold class ids. Owners need the entrants to stay
   // listed.
@@ -65,6 +73,31 @@ void choose_greedy_stages(Schedule& schedule, const Spec& spec, const Tuning& tu
   schedule.uses_grid = tuning.algorithm != 0
                            ? algorithm != Algorithm::sweep
                            : schedule.banded > 0 || schedule.keep_limit > kept_without_grid(tuning);
+  if (!spec.ids_break_ties() && !spec.needs_owners()) {
+    schedule.room = std::min(schedule.capacity, affordable_room(spec, schedule));
+  }
+}
+
+void choose_greedy_algorithm(Schedule& schedule, const Spec& spec, const Tuning& tuning) {
+  if (tuning.algorithm != 0) {
+    choose_greedy_stages(schedule, spec, tuning, static_cast<Algorithm>(tuning.algorithm));
+    return;
+  }
+  choose_greedy_stages(schedule, spec, tuning,
+                       fastest_algorithm(schedule, spec, tuning, can_band(schedule, spec, tuning)));
+  // Sorting a list that overflows is in vain.
+  if (schedule.may_overflow() && !spec.options.score_threshold) {
+    choose_greedy_stages(schedule, spec, tuning, Algorithm::sweep);
+  }
+}
+
+void choose_other_stages(Schedule& schedule, const Spec& spec) {
+  // With a low limit, Soft-NMS is linear without a grid. Its claims on boxes have 32 bits, and its
+  // heaps need scores that only fall.
+  schedule.uses_grid =
+      !spec.is_soft() ||
+      (schedule.keep_limit > 1024 && schedule.entrants <= 1 << 26 && !spec.rules.area_from_size);
+  schedule.sorts_candidates = schedule.uses_grid || schedule.entrants < schedule.capacity;
 }
 
 Schedule make_schedule(const Spec& spec, const Tuning& tuning, std::int64_t segments_per_image) {
@@ -72,10 +105,9 @@ Schedule make_schedule(const Spec& spec, const Tuning& tuning, std::int64_t segm
   schedule.segments_per_image = segments_per_image;
   set_limits(schedule, spec);
   if (spec.is_greedy()) {
-    choose_greedy_stages(schedule, spec, tuning);
+    choose_greedy_algorithm(schedule, spec, tuning);
   } else {
-    schedule.sorts_candidates = !spec.is_soft() || schedule.entrants < schedule.capacity;
-    schedule.uses_grid = spec.is_fast();
+    choose_other_stages(schedule, spec);
   }
 
   const bool by_class = spec.options.order == NmsOrder::by_class && !spec.is_single_class();
@@ -106,7 +138,9 @@ Schedule run_schedule(const Schedule& planned, const Spec& spec, const Tuning& t
   schedule.sweep_prunes = planned.sweep_prunes;
   schedule.sweep_may_write = planned.sweep_may_write;
   schedule.uses_grid = planned.uses_grid;
-  schedule.sorts_candidates &= planned.sorts_candidates;
+  schedule.room = planned.room;
+  schedule.sorts_candidates =
+      planned.sorts_candidates && (schedule.sorts_candidates || spec.is_soft());
   schedule.banded = std::min(schedule.banded, planned.banded);
   return schedule;
 }

@@ -31,6 +31,10 @@ struct Schedule {
   std::int64_t keep_limit = 0;   ///< and that it keeps.
   std::int64_t class_quota = 0;  ///< The limit for each class within a segment; 0 for none.
 
+  /// The candidates that a segment's list holds. The sweep takes any more in windows.
+  std::int64_t room = 0;
+  [[nodiscard]] bool may_overflow() const { return capacity > room; }
+
   // These three are fixed when planning, as the sweep is compiled with or without them.
   bool sweep_filters = false;
   bool sweep_prunes = false;

@@ -56,7 +56,7 @@ ScratchMap map_scratch(const Spec& largest, const Schedule& schedule, const Vari
   // Unless merging needs it to the end, this array is later the second one for sorting the kept
   // keys.
   ScratchMap map;
-  map.candidates_stride = padded(schedule.capacity);
+  map.candidates_stride = padded(schedule.room);
   map.candidates = add(map.candidates_stride, 8);
   if (schedule.sorts_candidates) map.spare_keys = add(map.candidates_stride, 8);
   if (largest.merges()) {
@@ -79,9 +79,19 @@ ScratchMap map_scratch(const Spec& largest, const Schedule& schedule, const Vari
   const std::int64_t kept = keeps_all ? schedule.entrants : schedule.keep_limit;
   map.kept = add_boxes(kept, true, largest.is_greedy());
   if (schedule.uses_grid) {
-    map.grid_buckets = narrow(std::min<std::int64_t>(2 * kept + 9, 1 << 28));
+    const std::int64_t entered = largest.is_greedy() ? kept : staged;
+    map.grid_buckets = narrow(std::min<std::int64_t>(2 * entered + 9, 1 << 28));
+    map.grid_stride = padded(entered);
     map.grid_heads = add(map.grid_buckets, 4);
-    map.grid_links = add(map.kept.stride, 4);
+    map.grid_links = add(map.grid_stride, 4);
+    if (largest.is_soft()) map.heaps = add(map.staged.boxes.stride, 16);
+  }
+  if (schedule.class_quota != 0) map.tallies = add(std::int64_t{2} * map.kept.stride, 8);
+  if (largest.sorts_batch()) {
+    const std::int64_t detections =
+        largest.images * std::min(largest.slots, schedule.segments_per_image * schedule.keep_limit);
+    map.batch_keys = layout.add(detections, 8);
+    map.spare_batch_keys = layout.add(detections, 8);
   }
   map.bytes = layout.bytes();
   return map;

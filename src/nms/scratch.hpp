@@ -18,6 +18,11 @@ struct ScratchMap {
   unsigned grid_heads = 0;
   unsigned grid_links = 0;
   unsigned grid_buckets = 0;
+  unsigned grid_stride = 0;
+  unsigned tallies = 0;
+  unsigned heaps = 0;
+  unsigned batch_keys = 0;
+  unsigned spare_batch_keys = 0;
   unsigned members = 0;
   unsigned spare_members = 0;  ///< Later the second array of the kept keys' sort.
   std::int64_t bytes = 0;

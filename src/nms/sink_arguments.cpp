@@ -54,13 +54,15 @@ SinkArguments sink_arguments(const Run& run) {
           params};
 }
 
-ExtraArguments extra_arguments(const Run& run) {
+ExtraArguments extra_arguments(const Run& run, unsigned batch_keys) {
   const Source& source = run.spec.source;
   const NmsOutputs& outputs = run.outputs;
   ExtraParams params{};
   params.batch_count = outputs.batch_count ? static_cast<int>(outputs.batch_count->offset) : ABSENT;
   params.images = narrow(run.spec.images);
-  params.batch_layout = static_cast<int>(run.spec.options.batch_layout);
+  params.batch_layout = static_cast<int>(run.spec.shares_slots() ? run.spec.options.batch_layout
+                                                                 : BatchLayout::blocks);
+  params.batch_keys = batch_keys;
   params.network_boxes = layout_of<Cube>(outputs.network_boxes);
   params.stored_records = layout_of<Cube>(run.inputs.records);
   params.records = layout_of<Cube>(outputs.records);

@@ -134,8 +134,9 @@ FilterArguments filter_arguments(const Run& run, const HeadTable& table, const F
   const Spec& spec = run.spec;
   const NmsOptions& options = spec.options;
   FilterParams params{};
+  params.images = narrow(spec.source.images);
   params.share = narrow(shape.share);
-  params.lane_bits = narrow(runtime::bits_for(shape.lanes));
+  params.lane_bits = static_cast<unsigned short>(runtime::bits_for(shape.lanes));
   params.classes_are_inner = classes_are_inner(spec) ? 1 : 0;
   params.score_at_least = spec.rules.score_at_least ? 1 : 0;
   params.score_bound = -infinity;

@@ -68,6 +68,8 @@ SuppressParams suppress_params(const Run& run) {
   params.grid_heads = scratch.grid_heads;
   params.grid_links = scratch.grid_links;
   params.grid_buckets = scratch.grid_buckets;
+  params.grid_stride = scratch.grid_stride;
+  params.tallies = scratch.tallies;
   return params;
 }
 

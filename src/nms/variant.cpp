@@ -69,13 +69,14 @@ Variant variant_of(const Spec& spec, const NmsInputs& inputs, const Schedule& sc
                                 options.output_format == options.box_format &&
                                 !variant.has(FEATURE_NORMALIZED | FEATURE_LETTERBOX |
                                              FEATURE_UNIT_CLIP | FEATURE_MERGING));
-  use(FEATURE_SHARED_SLOTS, options.batch_layout != BatchLayout::blocks && spec.images > 1);
+  use(FEATURE_SHARED_SLOTS, spec.shares_slots());
   use(FEATURE_KEYPOINTS, source.keypoint_values > 0);
   use(FEATURE_RECORDS, inputs.records.has_value());
 
   use(FEATURE_SWEEP_FILTERS, schedule.sweep_filters);
   use(FEATURE_SWEEP_PRUNES, schedule.sweep_prunes);
   use(FEATURE_SWEEP_WRITES, schedule.sweep_may_write);
+  use(FEATURE_SWEEP_REFILTERS, schedule.may_overflow());
   return variant;
 }
 

@@ -26,3 +26,11 @@ INLINE uint3 rank_of(const Job* job, uint image, ulong key) {
   return (uint3)(high_word(key), keys_tell_rank(job) ? 0 : class_order_of(job, image, (uint)key),
                  (uint)key);
 }
+
+// Orders detection `i` of an image among those of the whole batch.
+INLINE ulong batch_key(const Job* job, KeyLists by_image, uint image, uint i) {
+  const ulong key = list_keys(job, by_image, image)[i];
+  return upsample(
+      by_image.order == BY_CLASS ? class_order_of(job, image, (uint)key) : high_word(key),
+      image * by_image.limit + i);
+}

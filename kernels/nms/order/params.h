@@ -1,8 +1,8 @@
 // NOLINTBEGIN(modernize-*,performance-enum-size)
 
 // In a list BY_OWNER an entry is not a key, but its owner's index and then its own position among
-// the candidates.
-enum { BY_SCORE, BY_CLASS, BY_OWNER };
+// the candidates. Entries BY_VALUE are mere numbers.
+enum { BY_SCORE, BY_CLASS, BY_OWNER, BY_VALUE };
 
 // Lists of keys in the scratch, `per_image` to an image. Each is as long as a word of its first
 // segment's state says, up to `limit`.

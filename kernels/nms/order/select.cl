@@ -149,14 +149,14 @@ INLINE void rank_keys(__local Selection* s, Binning binning, uint count) {
   }
 }
 
-// Fills `slab` with the least keys from `floor` up, of which there must be one, and returns how
-// many: from 1 to SLAB.
+// Fills `slab` with the least keys from `floor` up, and returns how many: up to SLAB, and 0 only if
+// there are none.
 INLINE uint select_slab(__local Selection* s, __global const ulong* keys, uint count, ulong floor) {
   Binning binning = span_keys(s, keys, count, floor);
   bool splits;
   do {
     count_bins(s, keys, count, binning);
-    splits = s->taken == 0;  // The first bin with keys holds too many.
+    splits = s->taken == 0 && s->cut_bin != SLAB;  // The first bin with keys holds too many.
     // The range ends before the bin that does not fit or, if that is the first, becomes that bin.
     const ulong last = bin_start(binning, s->cut_bin + splits) - 1;
     binning.most = binning.least + min(last, binning.most - binning.least);

@@ -30,6 +30,7 @@ INLINE uint3 sort_place(const Pass* pass, ulong key) {
     const ulong member = candidates_of(pass->job, pass->image)[(uint)key];
     return (uint3)(high_word(key), high_word(member), (uint)member);
   }
+  if (pass->order == BY_VALUE) return (uint3)(high_word(key), 0, (uint)key);
   if (pass->order == BY_SCORE) return rank_of(pass->job, pass->image, key);
   return (uint3)(class_order_of(pass->job, pass->image, (uint)key), high_word(key), (uint)key);
 }

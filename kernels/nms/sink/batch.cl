@@ -21,43 +21,14 @@ INLINE ulong find_lowest(const Sink* sink, const Result* result, int order, __lo
   return result->count != 0 ? ~upsample(least.x, least.z) : NO_KEY;
 }
 
-// What orders detections before their image does, in LAYOUT_MERGED.
-INLINE ulong batch_order(const Job* job, KeyLists lists, uint image, ulong key) {
-  return upsample(lists.order == BY_CLASS ? class_order_of(job, image, (uint)key) : high_word(key),
-                  image);
-}
-
-// The detections of other images that come before this one.
-OUTLINED uint ordered_before(const Job* job, KeyLists lists, uint images, uint image, ulong key) {
-  const ulong own = batch_order(job, lists, image, key);
-  uint before = 0;
-  for (uint other = 0; other < images; ++other) {
-    __global const ulong* keys = list_keys(job, lists, other);
-    uint low = 0;
-    for (uint high = other == image ? 0 : list_length(job, lists, other); low < high;) {
-      const uint middle = (low + high) / 2;
-      if (batch_order(job, lists, other, keys[middle]) < own) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    before += low;
+// The place of a batch key in the sorted list of them.
+OUTLINED uint merged_place(__global const ulong* batch, uint count, ulong key) {
+  uint low = 0;
+  while (low < count) {
+    const uint middle = (low + count) / 2;
+    const bool is_before = batch[middle] < key;
+    low = is_before ? middle + 1 : low;
+    count = is_before ? count : middle;
   }
-  return before;
-}
-
-// Of the first `images` images: the detections of those before this one, and of all. `sums` has two
-// entries.
-INLINE uint2 count_detections(const Job* job, KeyLists lists, uint images, uint image,
-                              __local uint* sums) {
-  FOR_EACH_IN_GROUP(i, 2) sums[i] = 0;
-  sync_local();
-  FOR_EACH_IN_GROUP(other, images) {
-    const uint count = list_length(job, lists, other);
-    if (other < image) local_add(&sums[0], count);
-    local_add(&sums[1], count);
-  }
-  sync_local();
-  return vload2(0, sums);
+  return low;
 }

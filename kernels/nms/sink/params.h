@@ -31,6 +31,7 @@ typedef struct {
   int batch_count;  // Its element, or ABSENT.
   unsigned images;
   int batch_layout;
+  unsigned batch_keys;  // Sorted, for LAYOUT_MERGED.
   Cube network_boxes;
   Cube stored_records;
   Cube records;
@@ -43,6 +44,6 @@ typedef struct {
   unsigned char keypoint_coding;
   unsigned char lane_bits;  // 2^this items share a slot's keypoints.
 } ExtraParams;
-HAS_WORDS(ExtraParams, 27);
+HAS_WORDS(ExtraParams, 28);
 
 // NOLINTEND(modernize-*,performance-enum-size)

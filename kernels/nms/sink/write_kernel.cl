@@ -58,7 +58,6 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_
                           __global void* out_keypoints, __global void* out_network_boxes,
                           __global int* out_batch_count, ExtraParams p, MergeParams merge_params) {
   __local uint work[3];
-  __local uint sums[2];
   const Job job = JOB_FROM_ARGUMENTS;
   const Source source = SOURCE_FROM_ARGUMENTS(&job);
   const Sink sink = SINK_FROM_ARGUMENTS(&source);
@@ -71,15 +70,15 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_
   result.lowest = find_lowest(&sink, &result, lists.order, work);
 
   const bool shares_slots = USES(&job, SHARED_SLOTS) && p.batch_layout != LAYOUT_BLOCKS;
-  const bool counts_batch = p.batch_count != ABSENT && image == 0;
-  const uint2 counts =
-      count_detections(&job, lists, shares_slots || counts_batch ? p.images : 0, image, sums);
-  if (counts_batch && get_global_id(0) == 0) out_batch_count[(uint)p.batch_count] = (int)counts.y;
+  const bool counts_batch = p.batch_count != ABSENT && image == 0 && get_global_id(0) == 0;
+  uint total = result.count;
+  if (p.images > 1 && (shares_slots || counts_batch)) total = state_of(&job, 0)[STATE_BATCH_COUNT];
+  if (counts_batch) out_batch_count[(uint)p.batch_count] = (int)total;
   if (!exists) return;
 
   // The first `count` turns are detections. The others pad what is left of the image's block.
   const uint slots = sink_params.slots;
-  const uint filled = shares_slots ? excess(counts.y, image * slots) : result.count;
+  const uint filled = shares_slots ? excess(total, image * slots) : result.count;
   const uint lane_bits = USES(&job, KEYPOINTS) ? p.lane_bits : 0;
 #pragma unroll 1
   for (uint turn = (uint)get_global_id(0) >> lane_bits; turn < result.count + excess(slots, filled);
@@ -88,9 +87,10 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_
     uint block = image;
     uint slot = turn - result.count + filled;
     if (shares_slots && turn < result.count) {
-      slot = turn + (p.batch_layout == LAYOUT_MERGED
-                         ? ordered_before(&job, lists, p.images, image, entry.key)
-                         : counts.x);
+      slot = p.batch_layout == LAYOUT_MERGED
+                 ? merged_place(SCRATCH(ulong, &job, p.batch_keys, 0, 0), total,
+                                batch_key(&job, lists, image, turn))
+                 : state_of(&job, image * segments_per_image(&job))[STATE_EARLIER] + turn;
       block = slot / slots;
       slot -= block * slots;
     }

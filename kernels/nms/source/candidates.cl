@@ -2,6 +2,13 @@
 #include "nms/source/boxes.cl"
 #include "nms/source/scores.cl"
 
+// The keys from `floor` to `ceiling`, or an even sample of one in `thinning` of them.
+typedef struct {
+  ulong floor;
+  ulong ceiling;
+  uint thinning;
+} Window;
+
 // The filter's work on one input image.
 typedef struct {
   const Source* source;
@@ -9,6 +16,8 @@ typedef struct {
   __global const uchar* allowed_classes;
   const FilterParams* p;
   uint image;
+  bool is_repeat;  // It then takes only those in the window.
+  Window window;
 } Filter;
 
 #define FILTER_ARGUMENTS                                                         \
@@ -45,22 +54,40 @@ INLINE uint first_box_number(const Filter* f) {
   return USES(f->source->job, TILES) ? f->image * f->source->job->p->box_count : 0;
 }
 
-// Room for `count` keys of a class.
-INLINE __global ulong* reserve_keys(const Filter* f, uint class_index, uint count) {
+INLINE bool is_repeat(const Filter* f) {
+  return USES(f->source->job, SWEEP_REFILTERS) && f->is_repeat;
+}
+
+INLINE bool is_in_window(Window window, ulong key) {
+  const bool is_sampled = mul_hi((uint)key * 0x9E3779B1u, window.thinning) == 0;
+  return is_sampled & (key >= window.floor) & (key <= window.ceiling);
+}
+
+typedef struct {
+  __global ulong* keys;
+  uint count;
+} Room;
+
+// Counts `count` keys of a class, and gives the room that its list has left.
+INLINE Room reserve_keys(const Filter* f, uint class_index, uint count) {
   const Job* job = f->source->job;
   const uint segment =
       output_image(f) * segments_per_image(job) + (USES(job, CLASS_SEGMENTS) ? class_index : 0);
-  return candidates_of(job, segment) + atomic_add(&state_of(job, segment)[STATE_CANDIDATES], count);
+  const uint at = atomic_add(&state_of(job, segment)[STATE_CANDIDATES], count);
+  const Room room = {candidates_of(job, segment) + at, excess(job->p->candidates_stride, at)};
+  return room;
 }
 
 // Takes a score that has passed the threshold through all that remains.
 OUTLINED void append_score(const Filter* f, uint class_index, uint box, uint score_bits) {
   const Job* job = f->source->job;
   const Position at = {f->image, class_index, box};
+  const ulong key = upsample(~score_bits, make_index(job, class_index, first_box_number(f) + box));
+  if (is_repeat(f) && !is_in_window(f->window, key)) return;
   if (USES(job, CLASS_RULES) && !passes_class_rules(f, at, score_bits)) return;
-  *reserve_keys(f, class_index, 1) =
-      upsample(~score_bits, make_index(job, class_index, first_box_number(f) + box));
-  if (!USES(job, CLASS_OFFSETS) || !f->p->finds_max_corner) return;
+  const Room room = reserve_keys(f, class_index, 1);
+  if (room.count != 0) *room.keys = key;
+  if (!USES(job, CLASS_OFFSETS) || !f->p->finds_max_corner || is_repeat(f)) return;
   const float4 corners = load_corners(f->source, at);
   const float most = fmax(fmax(corners.x, corners.y), fmax(corners.z, corners.w));
   atomic_max(&state_of(job, output_image(f))[STATE_MAX_CORNER], score_bits_of(most));

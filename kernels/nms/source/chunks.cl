@@ -69,7 +69,7 @@ OUTLINED void append_chunk(const Filter* f, uint class_index, uint box, const fl
     bits |= score_bits_of(scores[i]) >= f->p->score_floor ? 1u << i : 0;
   }
   if (USES(job, CLASS_RULES) || (USES(job, CLASS_OFFSETS) && f->p->finds_max_corner) ||
-      (USES(job, CLASS_SEGMENTS) && along_classes)) {
+      (USES(job, CLASS_SEGMENTS) && along_classes) || is_repeat(f)) {
     FOR_EACH_BIT(i, bits) {
       const Position at = {f->image, along_classes ? class_index + i : class_index,
                            along_classes ? box : box + i};
@@ -82,11 +82,12 @@ OUTLINED void append_chunk(const Filter* f, uint class_index, uint box, const fl
     const uint index =
         (class_index << job->p->class_shift) + ((first_box_number(f) + box) << job->p->box_shift);
     const uint step = 1u << (along_classes ? job->p->class_shift : job->p->box_shift);
-    __global ulong* to = reserve_keys(f, class_index, popcount(bits));
+    const Room room = reserve_keys(f, class_index, popcount(bits));
     uint at = 0;
 #pragma unroll
     for (uint i = 0; i < CHUNK; ++i) {
-      if (bits >> i & 1) to[at++] = make_key(scores[i], index + i * step);
+      if ((bits >> i & 1) & (at < room.count))
+        room.keys[at++] = make_key(scores[i], index + i * step);
     }
   }
 }

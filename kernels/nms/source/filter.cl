@@ -3,6 +3,10 @@
 #include "group/atomics.cl"
 #include "nms/source/chunks.cl"
 
+INLINE bool goes_by_box(const Job* job) {
+  return HEAD_TENSORS != 0 || USES(job, FILTER_BY_BOX);
+}
+
 INLINE bool is_worth_reading(const Filter* f, uint2 valid, uint box) {
   if (box < valid.x || box >= valid.y) return false;
   const Position at = {f->image, 0, box};
@@ -144,7 +148,7 @@ INLINE void filter_boxes(const Filter* f, __local FilterMemory* m, uint number, 
 // Takes share `number` of the image. All items of a group call it together.
 INLINE void filter_share(const Filter* f, __local FilterMemory* m, uint number) {
   const uint share = f->p->share;
-  const bool by_box = HEAD_TENSORS != 0 || USES(f->source->job, FILTER_BY_BOX);
+  const bool by_box = goes_by_box(f->source->job);
   if (!by_box && ITEM < share) filter_chunks(f, number * share + ITEM, number * share + share);
   if (MAY_USE(FILTER_BY_BOX)) filter_boxes(f, m, number, by_box ? share : 0);
 }

@@ -14,8 +14,8 @@ typedef struct {
   unsigned offset;
   unsigned image_stride;
   unsigned cell_stride;  // Without levels, each box is a cell.
-  unsigned
-      variant_stride;  // Between a cell's boxes or, without levels, a box's classes or keypoints.
+  // Between a cell's boxes or, without levels, a box's classes or keypoints.
+  unsigned variant_stride;
   unsigned value_stride;
   float scale;
   float zero;
@@ -66,18 +66,19 @@ HAS_WORDS(Level, 66);
 enum { CHUNK = 16 };
 
 typedef struct {
-  unsigned share;         // The boxes or chunks that each group takes.
-  unsigned lane_bits;     // By box: 2^this items share a box's classes.
-  int classes_are_inner;  // A box's scores lie closer together than a class's.
-  float score_bound;      // No candidate is below it.
-  unsigned score_floor;   // The ordered bits of the lowest candidate.
-  int score_at_least;
-  int has_background;
+  unsigned images;       // Of the input.
+  unsigned share;        // The boxes or chunks that each group takes.
+  float score_bound;     // No candidate is below it.
+  unsigned score_floor;  // The ordered bits of the lowest candidate.
   int background;
-  int has_allowed_classes;
-  int finds_max_corner;
   Matrix class_thresholds;
+  unsigned short lane_bits;          // By box: 2^this items share a box's classes.
+  unsigned short classes_are_inner;  // A box's scores lie closer together than a class's.
+  unsigned char score_at_least;
+  unsigned char has_background;
+  unsigned char has_allowed_classes;
+  unsigned char finds_max_corner;
 } FilterParams;
-HAS_WORDS(FilterParams, 14);
+HAS_WORDS(FilterParams, 11);
 
 // NOLINTEND(modernize-*,performance-enum-size)

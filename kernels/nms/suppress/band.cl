@@ -19,9 +19,10 @@ typedef struct {
 
 INLINE Band open_band(const Segment* s, const StagedParams* staged, const BandParams* p,
                       uint kept_count) {
+  const bool is_whole = s->candidates <= s->job->p->candidates_stride;  // Else the sweep does all.
   const Band band = {
       open_staged(s, staged, p->first),
-      kept_count < s->p->keep_limit ? min(excess(s->entrants, p->first), p->rows) : 0,
+      is_whole && kept_count < s->p->keep_limit ? min(excess(s->entrants, p->first), p->rows) : 0,
       row_values_of(s, staged) + p->first,
       SCRATCH(uint2, s->job, p->rivals, s->number, rival_words(p->rows)),
       open_kept(s, reopen_grid(s), kept_count)};

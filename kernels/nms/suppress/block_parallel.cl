@@ -52,7 +52,7 @@ INLINE bool survives(const Segment* s, __local BlockMemory* m, Frame frame, cons
       sync_local();  // All have read the tray before it is filled again.
     } while (met < kept->count);
   }
-  return alive && !is_class_full(s, kept, visitor.box);
+  return alive && !is_class_full(s, visitor.box.key);
 }
 
 // Whether the kept boxes so far let a candidate be kept. All items call it together.
@@ -87,7 +87,8 @@ INLINE uint rows_unaffected(const Segment* s, __local const BlockMemory* m, cons
   if (threshold_adapts(s, kept)) return row + 1;
   if (!USES(s->job, CLASS_QUOTA)) return TRAY;
   const int class_id = class_of(s->job, s->image, (uint)m->tray.keys[row]);
-  uint count = kept_of_class(s, kept, class_id);
+  uint count = tally_of(s, m->tray.keys[row], false)->count;
+  if (count + row < s->p->class_quota) return TRAY;
 #pragma unroll 1
   for (uint i = 0; i < row; ++i) {
     count += is_flagged(m->settlement.kept[0], i) &&
@@ -103,7 +104,7 @@ INLINE uint keep_rows(const Segment* s, __local BlockMemory* m, Kept* kept, uint
   uint end = rows;
   if (RULES_MAY_CHANGE) {
     if (keeps) local_min(&m->end, rows_unaffected(s, m, kept, ITEM));
-    sync_local();
+    sync_all();  // All have read the tallies before any adds to them.
     end = m->end;
     update_flags(flags, 0, keeps && ITEM < end, keeps);
     keeps &= ITEM < end;

@@ -42,7 +42,8 @@ INLINE uint sample_octave(const Segment* s, const Source* source, __local uint* 
   if (ITEM == 0) *tally = 0;
   sync_local();
   FOR_EACH_IN_GROUP(i, s->entrants != 0 ? samples : 0) {
-    const uint entrant = mul_hi(s->entrants, (2 * i + 1) * (0x80000000u / OCTAVE_SAMPLES));
+    const uint listed = min(s->entrants, s->job->p->candidates_stride);
+    const uint entrant = mul_hi(listed, (2 * i + 1) * (0x80000000u / OCTAVE_SAMPLES));
     const Box box = load_box(s, source, candidates_of(s->job, s->number)[entrant]);
     const float2 sides = box_sides(box.bounds, pad_of(&s->metric));
     // The upper half counts the boxes, and the lower sums their octaves.

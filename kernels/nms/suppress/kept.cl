@@ -1,5 +1,6 @@
 // A segment's kept boxes, best first.
 #include "nms/suppress/search.cl"
+#include "nms/suppress/tallies.cl"
 
 typedef struct {
   Boxes boxes;
@@ -18,6 +19,7 @@ INLINE void add_kept(const Segment* s, const Kept* kept, __local uint* used_octa
   if (rank >= s->p->keep_limit) return;
   kept->boxes.keys[rank] = box.key;
   PUT_GEOMETRY(kept->boxes, rank, box);
+  if (USES(s->job, CLASS_QUOTA)) atomic_inc(&tally_of(s, box.key, true)->count);
   if (GRID) insert_box(s, kept->grid, used_octaves, rank, box);
 }
 
@@ -37,18 +39,4 @@ INLINE bool is_covered(const Segment* s, const Kept* kept, uint4 used_octaves, B
   const Probe probe = make_probe(&s->metric, box, strict_threshold(&s->metric, kept->threshold));
   return find_match(s, &kept->boxes, kept->count, &kept->grid, used_octaves, &probe, false, part,
                     parts) != NO_BOX;
-}
-
-OUTLINED uint kept_of_class(const Segment* s, const Kept* kept, int class_id) {
-  uint count = 0;
-#pragma unroll 1
-  for (uint i = 0; i < kept->count; ++i) {
-    count += class_of(s->job, s->image, (uint)kept->boxes.keys[i]) == class_id;
-  }
-  return count;
-}
-
-INLINE bool is_class_full(const Segment* s, const Kept* kept, Box box) {
-  return USES(s->job, CLASS_QUOTA) &&
-         kept_of_class(s, kept, class_of(s->job, s->image, (uint)box.key)) >= s->p->class_quota;
 }

@@ -1,53 +1,62 @@
-// Matrix NMS on sorted candidates, in two launches of one kernel. The first finds each row's
+// Matrix NMS on sorted candidates, in two passes of one kernel. The first finds each row's
 // largest overlap with a better box. The second decays its score, and appends those that stay to
 // the kept keys in no order. Boxes that are apart would decay by a factor of 1 or more, so are
 // skipped.
-#include "group/atomics.cl"
-#include "nms/suppress/segment.cl"
+#include "nms/suppress/rows.cl"
+#include "nms/suppress/walk.cl"
 
-#define ROWS (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
-#define PARTS (GROUP_SIZE / ROWS)
+struct Errand {
+  const DecayParams* p;
+  __global float* own_overlaps;
+  bool decays;
+  float least;  // Factor or, in the first pass, negated overlap.
+};
 
 INLINE float decay_factor(const DecayParams* p, float overlap, float own_overlap) {
   return p->gaussian ? exp((own_overlap * own_overlap - overlap * overlap) * p->sigma_factor)
                      : (1.0f - overlap) / (1.0f - own_overlap + 1e-10f);
 }
 
+INLINE bool meet_box(const Segment* s, Walk* walk, uint i) {
+  Errand* e = walk->errand;
+  const float overlap = overlap_of(&s->metric, box_at(walk->boxes, i), walk->probe->box);
+  e->least = fmin(e->least, e->decays ? decay_factor(e->p, overlap, e->own_overlaps[i]) : -overlap);
+  return false;
+}
+
 KERNEL void matrix_nms(SEGMENT_ARGUMENTS, StagedParams staged_params, DecayParams decay_params,
-                       int decays) {
-  __local uint least_of_row[ROWS];
+                       int decays, uint begin, uint end) {
+  __local uint work[GROUP_SIZE];
+  __local uint needs_list[ROWS];
   const Job job = JOB_FROM_ARGUMENTS;
   const Segment s = SEGMENT_FROM_ARGUMENTS(&job);
   const Boxes staged = open_staged(&s, &staged_params, 0);
   __global float* own_overlaps = (__global float*)row_values_of(&s, &staged_params);
+  end = min(end, s.entrants);
 
-  for (uint start = get_group_id(0) * ROWS; start < s.entrants; start += get_num_groups(0) * ROWS) {
-    const uint row = min(start + ITEM % ROWS, s.entrants - 1);
+  FOR_EACH_GROUP_OF_ROWS(first, begin, end) {
+    const uint row = min(first + ITEM % ROWS, end - 1);
     const Probe probe = make_probe(&s.metric, box_at(staged, row), 0.0f);
-    // The largest overlap is found as the least of the negated ones.
-    float least = decays ? 1.0f : 0.0f;
-    if (ITEM < ROWS) least_of_row[ITEM] = UINT_MAX;
-    for (uint first = ITEM / ROWS * 32; first < row; first += PARTS * 32) {
-      FOR_EACH_BIT(i, near_bits(&probe, staged, first, s.entrants) & bits_before(row, first)) {
-        const Box better = box_at(staged, first + i);
-        const float overlap = overlap_of(&s.metric, better, probe.box);
-        least = fmin(least, decays ? decay_factor(&decay_params, overlap, own_overlaps[first + i])
-                                   : -overlap);
-      }
+    Errand errand = {&decay_params, own_overlaps, decays, decays ? 1.0f : 0.0f};
+    Walk walk = {&probe, staged, is_empty(probe.box) ? 0 : row, &errand};
+    const bool tries_grid = is_worth_a_grid(walk.end, PARTS);
+    if (PART == 0) needs_list[ITEM] = !tries_grid;
+    sync_local();
+    if (tries_grid && !walk_grid(&s, reopen_grid(&s), vload4(0, s.state + STATE_OCTAVES), &walk,
+                                 256 + row / (8 * PARTS), PART, PARTS)) {
+      needs_list[ITEM % ROWS] = true;
     }
     sync_local();
-    local_min(&least_of_row[ITEM % ROWS], ordered_bits(least));
-    sync_local();
+    if (needs_list[ITEM % ROWS]) walk_list(&s, &walk, PART, PARTS);
 
-    if (ITEM < ROWS && start + ITEM < s.entrants) {
-      least = from_ordered_bits(least_of_row[ITEM]);
-      const float score = key_score(probe.box.key) * least;
-      if (!decays) {
-        own_overlaps[row] = -least;
-      } else if (!isnan(score) && ordered_bits(score) >= decay_params.floor) {
-        const uint at = atomic_inc(&s.state[STATE_KEPT]);
-        open_boxes(&s, s.p->kept, 0).keys[at] = make_key(score, (uint)probe.box.key);
-      }
+    const float least = from_ordered_bits(least_of_parts(ordered_bits(errand.least), work));
+    if (PART != 0 || first + ITEM >= end) continue;
+    const float score = key_score(probe.box.key) * least;
+    if (!decays) {
+      own_overlaps[row] = -least;
+    } else if (!isnan(score) && ordered_bits(score) >= decay_params.floor) {
+      const uint at = atomic_inc(&s.state[STATE_KEPT]);
+      open_boxes(&s, s.p->kept, 0).keys[at] = make_key(score, (uint)probe.box.key);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include "nms/order/lists.cl"
 #include "nms/suppress/entrant.cl"
 #include "nms/suppress/rows.cl"
+#include "nms/suppress/search.cl"
 
 // Groups: parts of the boxes, by images, by classes.
 KERNEL void clear_owners(__global int* owners, Cube layout, uint box_count) {
@@ -37,7 +38,7 @@ KERNEL void find_owners(SEGMENT_ARGUMENTS, SOURCE_ARGUMENTS, __global int* owner
   const uint4 used_octaves = GRID ? vload4(0, s.state + STATE_OCTAVES) : 0;
   if (get_global_id(0) == 0) s.state[STATE_MEMBERS] = s.entrants;
 
-  FOR_EACH_GROUP_OF_ROWS(first, s) {
+  FOR_EACH_GROUP_OF_ROWS(first, 0, s.entrants) {
     const uint row = min(first + ITEM % ROWS, s.entrants - 1);
     const ulong key = candidates_of(&job, s.number)[row];
     const Probe probe = make_probe(&s.metric, load_box(&s, &source, key), first_threshold(&s));

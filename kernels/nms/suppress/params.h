@@ -36,8 +36,10 @@ typedef struct {
   unsigned grid_heads;
   unsigned grid_links;
   unsigned grid_buckets;
+  unsigned grid_stride;  // Of the links.
+  unsigned tallies;      // Of the classes under a quota, with twice the kept boxes' stride.
 } SuppressParams;
-HAS_WORDS(SuppressParams, 17);
+HAS_WORDS(SuppressParams, 19);
 
 // The leading candidates, with their boxes loaded and a word for each.
 typedef struct {
@@ -59,6 +61,12 @@ typedef struct {
   unsigned floor;  // The ordered bits of the lowest score that stays.
 } DecayParams;
 HAS_WORDS(DecayParams, 3);
+
+typedef struct {
+  unsigned heaps;  // With the staged boxes' stride.
+  unsigned end;
+} SoftParams;
+HAS_WORDS(SoftParams, 2);
 
 typedef struct {
   int sorted;

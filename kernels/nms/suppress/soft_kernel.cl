@@ -1,62 +1,75 @@
-// Soft-NMS by one group a segment: keep the best candidate, decay the others, and again.
-#include "group/collectives.cl"
-#include "nms/order/lists.cl"
-#include "nms/suppress/segment.cl"
+// Soft-NMS by one group a segment, in rounds: keep the best candidates, and decay the others.
+#include "nms/suppress/soft_grid.cl"
 
-// The key of candidate `i` once the probe is kept; NO_KEY if it falls out.
-INLINE ulong decay(const Metric* m, const DecayParams* p, const Probe* probe, Boxes staged, uint i,
-                   ulong key) {
-  if (!is_near(probe, staged.bounds[i], staged.labels[i])) return key;
-  const Box box = {key, GEOMETRY_AT(staged, i)};
-  if (!p->gaussian && !matches(m, probe->box, box, probe->threshold)) return key;
-  const float overlap = overlap_of(m, probe->box, box);
-  const float score = key_score(key);
-  const float decayed =
-      score * (p->gaussian ? exp(p->sigma_factor * overlap * overlap) : 1.0f - overlap);
-  if (decayed == score) return key;
-  const bool stays = !isnan(decayed) && ordered_bits(decayed) >= p->floor;
-  return stays ? make_key(decayed, (uint)key) : NO_KEY;
+// Decays all of the item's candidates by the first `count` picks, and offers its best.
+INLINE Offer decay_all(const Segment* s, const DecayParams* p, __local const Picks* picks,
+                       uint count, Boxes staged, float threshold) {
+  Offer offer = {(uint3)(UINT_MAX), (uint3)(UINT_MAX), 0};
+  FOR_EACH_IN_GROUP(i, s->entrants) {
+    Box box = box_at(staged, i);
+    uint near = 0;
+#pragma unroll 4
+    for (uint pick = 0; pick < min(count, (uint)PICKS); ++pick) {
+      near = near << 1 | is_near_pick(picks, pick, box.bounds, box.label);
+    }
+    FOR_EACH_BIT(bit, near) {
+      box.key = decay(&s->metric, p, pick_at(picks, count - 1 - bit), box, threshold);
+    }
+    if (near != 0) staged.keys[i] = box.key;
+    if (high_word(box.key) > offer.second.x) continue;
+    const uint3 rank = rank_or_none(s, box.key);
+    if (is_less(rank, offer.second)) offer.second = rank;
+    if (!is_less(rank, offer.best)) continue;
+    const Offer better = {rank, offer.best, i};
+    offer = better;
+  }
+  return offer;
 }
 
-KERNEL void soft_nms(SEGMENT_ARGUMENTS, StagedParams staged_params, DecayParams decay_params) {
-  __local uint work[3];
-  __local uint winner;
+// A launch goes on from the last, until `soft_params.end` boxes are kept.
+KERNEL void soft_nms(SEGMENT_ARGUMENTS, StagedParams staged_params, DecayParams decay_params,
+                     SoftParams soft_params) {
+  __local Picks picks;
+  __local Neighbours neighbours;
   const Job job = JOB_FROM_ARGUMENTS;
   const Segment s = SEGMENT_FROM_ARGUMENTS(&job);
   const Boxes staged = open_staged(&s, &staged_params, 0);
   __global ulong* kept_keys = open_boxes(&s, s.p->kept, 0).keys;
+  __global HeapEntry* heap = heap_of(&s, &soft_params, staged_params.boxes.stride);
   const float threshold = decay_params.gaussian ? 0.0f : first_threshold(&s);
 
-  // Each item reads and changes only its own keys.
-  Box last = no_box();
-  uint kept = 0;
-  for (; kept < s.p->keep_limit; ++kept) {
-    const Probe probe = make_probe(&s.metric, last, threshold);
-    uint3 best = UINT_MAX;
-    uint best_at = 0;
-    FOR_EACH_IN_GROUP(i, s.entrants) {
-      const ulong before = staged.keys[i];
-      if (before == NO_KEY) continue;
-      const ulong key = decay(&s.metric, &decay_params, &probe, staged, i, before);
-      if (key != before) staged.keys[i] = key;
-      if (key == NO_KEY || high_word(key) > best.x) continue;
-      const uint3 rank = rank_of(&job, s.image, key);
-      if (is_less(rank, best)) {
-        best = rank;
-        best_at = i;
-      }
+  uint kept = s.state[STATE_KEPT];
+  const bool uses_grid = GRID && s.entrants > 256 + 16 * GROUP_SIZE &&
+                         (kept == 0 ? ~high_word(staged.keys[s.entrants - 1]) >= ordered_bits(0.0f)
+                                    : s.state[STATE_USES_GRID]);
+  if (uses_grid && kept == 0) start_heap(&s, heap, staged);
+
+  uint count = 0;
+  bool is_listed = uses_grid;  // Whether the picks' neighbours are.
+  do {
+    const Offer offer = is_listed ? offer_from_heap(&s, heap, staged.keys)
+                                  : decay_all(&s, &decay_params, &picks, count, staged, threshold);
+    sync_all();  // All have done with the last picks.
+    const uint place = choose_picks(&s, &picks, staged, offer, threshold, soft_params.end - kept);
+    count = picks.count;
+    if (GRID && (CPU_DEVICE || uses_grid)) {
+      const uint complete = list_neighbours(&s, &neighbours, &picks, uses_grid ? count : 0, staged,
+                                            row_values_of(&s, &staged_params), kept, threshold);
+      is_listed = complete != 0;
+      if (is_listed) count = complete;
     }
-    const uint3 least = group_least(best, work);
-    last.key = upsample(least.x, least.z);
-    if (last.key == NO_KEY) break;
-    if (best.z == least.z) {
-      winner = best_at;
-      staged.keys[best_at] = NO_KEY;
-      kept_keys[kept] = last.key;
+    if (place < count) {
+      kept_keys[kept + place] = upsample(offer.best.x, offer.best.z);
+      staged.keys[offer.best_at] = NO_KEY;
     }
-    sync_local();
-    const Box next = {last.key, GEOMETRY_AT(staged, winner)};
-    last = next;
-  }
+    kept += count;
+    if (GRID && (CPU_DEVICE || is_listed)) {
+      sync_all();
+      decay_neighbours(&s, &decay_params, &neighbours, &picks, is_listed ? count : 0, staged,
+                       threshold);
+      sync_all();
+    }
+  } while (count != 0);
   if (ITEM == 0) s.state[STATE_KEPT] = kept;
+  if (GRID && ITEM == 0) s.state[STATE_USES_GRID] = uses_grid;
 }

@@ -16,8 +16,8 @@ KERNEL void stage_boxes(SEGMENT_ARGUMENTS, StagedParams staged_params, SOURCE_AR
   }
   clear_grid(open_grid(&s, 0), get_global_id(0), get_global_size(0));
   const uint least_octave =
-      LIMITS_SIZES ? 0
-                   : sample_octave(&s, &source, &tally, get_group_id(0) == 0 ? OCTAVE_SAMPLES : 0);
+      SIZED_CELLS ? 0
+                  : sample_octave(&s, &source, &tally, get_group_id(0) == 0 ? OCTAVE_SAMPLES : 0);
   if (get_global_id(0) == 0) {
     s.state[STATE_KEPT] = 0;
     s.state[STATE_LEAST_OCTAVE] = least_octave;

@@ -4,9 +4,8 @@
 // Needs SLAB_KEYS: the slab that local memory has room for.
 #define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
 #include "nms/order/lists.cl"
-#include "nms/order/select.cl"
+#include "nms/order/supply.cl"
 #include "nms/sink/slot.cl"
-#include "nms/source/filter.cl"
 #include "nms/suppress/entrant.cl"
 #include "nms/suppress/kept.cl"
 
@@ -24,23 +23,23 @@
 #include "nms/suppress/block_parallel.cl"
 #endif
 
-// Removes from an unordered list the keys below `floor` and those that can no longer be kept.
-// Returns its new length, which it counts in `length`.
-INLINE uint prune(const Segment* s, const Source* source, __local BlockMemory* m,
-                  __local uint* length, uint count, ulong floor, const Kept* kept) {
-  __global ulong* keys = candidates_of(s->job, s->number);
+// Removes from the list the keys that have been supplied and those that can no longer be kept. It
+// counts the others in `length`.
+INLINE void prune(const Segment* s, const Source* source, __local BlockMemory* m,
+                  __local uint* length, Supply* supply, const Kept* kept) {
+  const uint count = supply->length;
   if (ITEM == 0) *length = 0;
   uint first = 0;
   do {
-    const ulong key = keys[min(first + ITEM, count - 1)];
-    const bool is_left = first + ITEM < count && key >= floor;
+    const ulong key = supply->keys[min(first + ITEM, count - 1)];
+    const bool is_left = first + ITEM < count && key >= supply->window.floor;
     const bool stays = can_be_kept(s, m, kept, is_left, load_box(s, source, key));
     sync_all();  // These keys are read before any is overwritten.
-    if (stays) keys[local_add(length, 1)] = key;
+    if (stays) supply->keys[local_add(length, 1)] = key;
     first += GROUP_SIZE;
   } while (first < count);
   sync_all();
-  return *length;
+  supply->left = supply->length = *length;
 }
 
 // Each selection reads the whole list, so many slabs of duplicates would take quadratic time. A
@@ -52,12 +51,14 @@ INLINE bool is_pruning_due(const Segment* s, uint slabs, uint remaining, uint ke
 
 // Starts with nothing kept, or with what the bands have.
 INLINE Kept begin_keeping(const Segment* s, const Source* source, __local BlockMemory* m,
-                          __local uint* tallies, bool resumes) {
+                          __local uint* work, bool resumes) {
+  if (USES(s->job, CLASS_QUOTA)) clear_tallies(s);
+  if (MAY_USE(CLASS_QUOTA)) sync_all();
   if (!GRID) return open_kept(s, open_grid(s, 0), 0);
   FOR_EACH_IN_GROUP(i, 4) m->used_octaves[i] = resumes ? s->state[STATE_OCTAVES + i] : NO_OCTAVES;
   uint least_octave = 0;
-  if (!LIMITS_SIZES) {
-    least_octave = sample_octave(s, source, tallies, resumes ? 0 : OCTAVE_SAMPLES);
+  if (!SIZED_CELLS) {
+    least_octave = sample_octave(s, source, work, resumes ? 0 : OCTAVE_SAMPLES);
     if (resumes) least_octave = s->state[STATE_LEAST_OCTAVE];
   }
   const Kept kept = open_kept(s, open_grid(s, least_octave), resumes ? s->state[STATE_KEPT] : 0);
@@ -78,9 +79,9 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
   reset_block(&memory);
   const Job job = JOB_FROM_ARGUMENTS;
   const Source source = SOURCE_FROM_ARGUMENTS(&job);
+  const Filter f = FILTER_FROM_ARGUMENTS(&source, get_group_id(1));
   if (MAY_USE(SWEEP_FILTERS)) {
     // Groups along dimension 0 filter the image together, and the last to finish goes on.
-    const Filter f = FILTER_FROM_ARGUMENTS(&source, get_group_id(1));
     filter_share(&f, &phase.filter, get_group_id(0));
     __global uint* arrivals = state_of(&job, get_group_id(1)) + STATE_ARRIVALS;
     if (!arrives_last(arrivals, get_num_groups(0), &word)) return;
@@ -88,20 +89,18 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
 
   const Segment s = SEGMENT_FROM_ARGUMENTS(&job);
   const uint keep_limit = suppress_params.keep_limit;
-  __global const ulong* keys = candidates_of(&job, s.number);
   Kept kept = begin_keeping(&s, &source, &memory, &selection->taken, stage.decided != 0);
-  const bool selects = keys_tell_rank(&job) && !stage.sorted;
-  uint length = s.candidates;
-  uint remaining = excess(s.entrants, stage.decided);
+  Supply supply = open_supply(&job, s.number, get_group_id(2), s.candidates);
+  // Neither the sort nor the bands can do anything with a list that is not whole.
+  const bool selects = keys_tell_rank(&job) && (!stage.sorted || !supply.is_whole);
+  uint remaining = excess(s.entrants, supply.is_whole ? stage.decided : 0);
   uint slabs = 0;
-  ulong floor = 0;
-  while ((remaining != 0) & (kept.count < keep_limit)) {
+  while ((remaining != 0) & has_more(&job, &supply) & (kept.count < keep_limit)) {
     uint count = min(remaining, (uint)SLAB);
     if (selects) {
-      count = min(count, select_slab(selection, keys, length, floor));
-      floor = selection->slab[count - 1] + 1;
+      count = min(count, supply_slab(&f, selection, &supply));
     } else {
-      FOR_EACH_IN_GROUP(i, count) selection->slab[i] = keys[s.entrants - remaining + i];
+      FOR_EACH_IN_GROUP(i, count) selection->slab[i] = supply.keys[s.entrants - remaining + i];
       sync_local();
     }
     uint at = 0;
@@ -114,8 +113,8 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
     } while ((at < count) & (kept.count < keep_limit));
     remaining -= count;
     if (USES(&job, SWEEP_PRUNES) && selects && kept.count < keep_limit &&
-        is_pruning_due(&s, ++slabs, remaining, kept.count)) {
-      remaining = length = prune(&s, &source, &memory, &selection->taken, length, floor, &kept);
+        is_pruning_due(&s, ++slabs, supply.left, kept.count)) {
+      prune(&s, &source, &memory, &selection->taken, &supply, &kept);
       slabs = 0;
     }
   }

@@ -38,6 +38,15 @@ struct Spec {
   [[nodiscard]] bool needs_owners() const { return options.find_owners || merges(); }
   [[nodiscard]] bool ids_break_ties() const { return has_ids && !rules.ties_by_box; }
 
+  /// Whether the images' detections may leave their own blocks of slots.
+  [[nodiscard]] bool shares_slots() const {
+    return options.batch_layout != BatchLayout::blocks && images > 1;
+  }
+
+  [[nodiscard]] bool sorts_batch() const {
+    return options.batch_layout == BatchLayout::merged && images > 1;
+  }
+
   [[nodiscard]] bool is_soft() const {
     return options.method == NmsMethod::soft_linear || options.method == NmsMethod::soft_gaussian;
   }

@@ -1,0 +1,122 @@
+// Soft-NMS on a long, sorted list without negative scores, where a round must not visit every
+// candidate. Picks find their neighbours in the grid, and each item's candidates form a heap.
+#include "nms/suppress/soft_picks.cl"
+#include "nms/suppress/walk.cl"
+
+// Its key may be out of date. Keys only get worse, so that matters only at the top.
+typedef struct {
+  ulong key;
+  uint at;
+} HeapEntry;
+
+// Entry i of the item's heap is at i * GROUP_SIZE.
+INLINE __global HeapEntry* heap_of(const Segment* s, const SoftParams* p, uint stride) {
+  return SCRATCH(HeapEntry, s->job, p->heaps, s->number, stride) + ITEM;
+}
+
+// A sorted list is a heap.
+INLINE void start_heap(const Segment* s, __global HeapEntry* heap, Boxes staged) {
+  FOR_EACH_IN_GROUP(i, s->entrants) {
+    const HeapEntry entry = {staged.keys[i], i};
+    heap[i - ITEM] = entry;
+  }
+}
+
+INLINE uint3 rank_or_none(const Segment* s, ulong key) {
+  return key == NO_KEY ? UINT_MAX : rank_of(s->job, s->image, key);
+}
+
+// The better child of entry `i`, which it then becomes.
+INLINE HeapEntry better_child(const Segment* s, __global const HeapEntry* heap, uint* i) {
+  const HeapEntry none = {NO_KEY, 0};
+  const uint size = ceil_div(s->entrants - ITEM, GROUP_SIZE);
+  const uint left = 2 * *i + 1;
+  const HeapEntry first = left < size ? heap[left * GROUP_SIZE] : none;
+  const HeapEntry second = left + 1 < size ? heap[(left + 1) * GROUP_SIZE] : none;
+  const bool takes_second = is_less(rank_or_none(s, second.key), rank_or_none(s, first.key));
+  *i = left + takes_second;
+  return takes_second ? second : first;
+}
+
+// The item must have a candidate, even if that is gone.
+OUTLINED Offer offer_from_heap(const Segment* s, __global HeapEntry* heap,
+                               __global const ulong* keys) {
+  while (heap->key != keys[heap->at]) {
+    const HeapEntry sinking = {keys[heap->at], heap->at};
+    uint hole = 0;
+    for (uint next = 0;; hole = next) {
+      const HeapEntry child = better_child(s, heap, &next);
+      if (!is_less(rank_or_none(s, child.key), rank_or_none(s, sinking.key))) break;
+      heap[hole * GROUP_SIZE] = child;
+    }
+    heap[hole * GROUP_SIZE] = sinking;
+  }
+  uint top = 0;
+  const Offer offer = {rank_or_none(s, heap->key), rank_or_none(s, better_child(s, heap, &top).key),
+                       heap->at};
+  return offer;
+}
+
+#define MOST_NEIGHBOURS (GRID ? 2048 : 1)
+#define PICK_PARTS (PICKS == 1 ? 1 : GROUP_SIZE / PICKS)
+
+// The candidates near the picks. Decays must come in the picks' order, so a pick that shares one
+// with a better pick has to wait.
+typedef struct {
+  uint entries[MOST_NEIGHBOURS];  // A candidate's position times PICKS, plus its pick.
+  uint count;
+  uint complete;  // The leading picks that have all theirs listed, and to themselves.
+} Neighbours;
+
+struct Errand {
+  __local Neighbours* neighbours;
+  __global uint* claims;  // On each candidate: they rise with the round, then with a better pick.
+  uint first_claim;       // That of the round's first pick.
+  uint pick;
+};
+
+INLINE bool meet_box(const Segment* s, Walk* walk, uint i) {
+  const Errand* e = walk->errand;
+  if (walk->boxes.keys[i] == NO_KEY) return false;
+  const uint other = e->first_claim - atomic_max(&e->claims[i], e->first_claim - e->pick);
+  if (other == e->pick) return false;
+  if (other < PICKS) local_min(&e->neighbours->complete, max(other, e->pick));
+  if (other < e->pick) return true;
+  const uint at = local_add(&e->neighbours->count, 1);
+  if (at < MOST_NEIGHBOURS) e->neighbours->entries[at] = i * PICKS + e->pick;
+  if (at >= MOST_NEIGHBOURS) local_min(&e->neighbours->complete, e->pick);
+  return at >= MOST_NEIGHBOURS;
+}
+
+// Lists those of the first `count` picks, when `kept` boxes have been kept. Returns how many picks
+// are complete. All items call it together.
+INLINE uint list_neighbours(const Segment* s, __local Neighbours* neighbours,
+                            __local const Picks* picks, uint count, Boxes staged,
+                            __global uint* claims, uint kept, float threshold) {
+  if (ITEM == 0) neighbours->count = 0;
+  if (ITEM == 0) neighbours->complete = count;
+  sync_local();
+  Errand errand = {neighbours, claims, (kept + 2) * PICKS, ITEM / PICK_PARTS};
+  if (errand.pick < count && !is_empty(pick_at(picks, errand.pick))) {
+    const Probe probe = make_probe(&s->metric, pick_at(picks, errand.pick), threshold);
+    Walk walk = {&probe, staged, s->entrants, &errand};
+    if (!walk_grid(s, reopen_grid(s), vload4(0, s->state + STATE_OCTAVES), &walk,
+                   256 + s->entrants / (2 * GROUP_SIZE), ITEM % PICK_PARTS, PICK_PARTS)) {
+      local_min(&neighbours->complete, errand.pick);
+    }
+  }
+  sync_all();
+  return neighbours->complete;
+}
+
+// For the first `count` picks.
+INLINE void decay_neighbours(const Segment* s, const DecayParams* p,
+                             __local const Neighbours* neighbours, __local const Picks* picks,
+                             uint count, Boxes staged, float threshold) {
+  FOR_EACH_IN_GROUP(i, min(neighbours->count, (uint)MOST_NEIGHBOURS)) {
+    const uint at = neighbours->entries[i] / PICKS;
+    const uint pick = neighbours->entries[i] % PICKS;
+    if (pick >= count) continue;
+    staged.keys[at] = decay(&s->metric, p, pick_at(picks, pick), box_at(staged, at), threshold);
+  }
+}
