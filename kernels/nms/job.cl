@@ -41,6 +41,12 @@ INLINE __global uint* state_of(const Job* job, uint segment) {
   return job->state + (size_t)segment * STATE_WORDS;
 }
 
+// The filter's. Doing that at the end of a run saves the next a launch.
+INLINE void clear_counters(__global uint* state) {
+  state[STATE_CANDIDATES] = 0;
+  state[STATE_MAX_CORNER] = 0;
+}
+
 INLINE __global ulong* candidates_of(const Job* job, uint segment) {
   return SCRATCH(ulong, job, job->p->candidates, segment, job->p->candidates_stride);
 }

@@ -11,38 +11,38 @@ enum {
   FEATURE_CLASS_SEGMENTS = 1 << 1,  // Each class of an image is a segment.
   FEATURE_IDS_BREAK_TIES = 1 << 2,
   FEATURE_MERGING = 1 << 3,
-  JOB_FEATURES = (1 << 4) - 1,
+  FEATURE_SHARED_SLOTS = 1 << 4,  // The images' detections may leave their own blocks.
+  JOB_FEATURES = (1 << 5) - 1,
 
-  FEATURE_VALID_BOXES = 1 << 4,
-  FEATURE_OBJECTNESS = 1 << 5,
-  FEATURE_SIGMOID = 1 << 6,
-  FEATURE_LATE_SIGMOID = 1 << 7,  // Keys hold logits.
-  FEATURE_SOFTMAX = 1 << 8,
-  FEATURE_NORMALIZED = 1 << 9,
-  FEATURE_IMAGE_SIZES = 1 << 10,
-  SOURCE_FEATURES = (1 << 11) - (1 << 4),
+  FEATURE_VALID_BOXES = 1 << 5,
+  FEATURE_OBJECTNESS = 1 << 6,
+  FEATURE_SIGMOID = 1 << 7,
+  FEATURE_LATE_SIGMOID = 1 << 8,  // Keys hold logits.
+  FEATURE_SOFTMAX = 1 << 9,
+  FEATURE_NORMALIZED = 1 << 10,
+  FEATURE_IMAGE_SIZES = 1 << 11,
+  SOURCE_FEATURES = (1 << 12) - (1 << 5),
 
-  FEATURE_FILTER_BY_BOX = 1 << 11,
-  FEATURE_OBJECTNESS_FIRST = 1 << 12,
-  FEATURE_BEST_CLASS = 1 << 13,
-  FEATURE_CLASS_RULES = 1 << 14,  // A background, thresholds for each class or allowed classes.
-  FEATURE_CLASS_OFFSETS = 1 << 15,
-  FILTER_FEATURES = (1 << 16) - (1 << 11),
+  FEATURE_FILTER_BY_BOX = 1 << 12,
+  FEATURE_OBJECTNESS_FIRST = 1 << 13,
+  FEATURE_BEST_CLASS = 1 << 14,
+  FEATURE_CLASS_RULES = 1 << 15,  // A background, thresholds for each class or allowed classes.
+  FEATURE_CLASS_OFFSETS = 1 << 16,
+  FILTER_FEATURES = (1 << 17) - (1 << 12),
 
-  FEATURE_PLUS_ONE = 1 << 16,
-  FEATURE_PRODUCT_TEST = 1 << 17,
-  FEATURE_ETA = 1 << 18,
-  FEATURE_CLASS_QUOTA = 1 << 19,
-  SUPPRESS_FEATURES = (1 << 20) - (1 << 15),  // With the offsets.
+  FEATURE_PLUS_ONE = 1 << 17,
+  FEATURE_PRODUCT_TEST = 1 << 18,
+  FEATURE_ETA = 1 << 19,
+  FEATURE_CLASS_QUOTA = 1 << 20,
+  SUPPRESS_FEATURES = (1 << 21) - (1 << 16),  // With the offsets.
 
-  FEATURE_LETTERBOX = 1 << 20,
-  FEATURE_UNIT_CLIP = 1 << 21,
-  FEATURE_FIRST_BOX_FILLER = 1 << 22,
-  FEATURE_STORED_BOXES = 1 << 23,  // Output boxes mean what the input's bits do.
-  FEATURE_SHARED_SLOTS = 1 << 24,  // The images' detections may leave their own blocks.
+  FEATURE_LETTERBOX = 1 << 21,
+  FEATURE_UNIT_CLIP = 1 << 22,
+  FEATURE_FIRST_BOX_FILLER = 1 << 23,
+  FEATURE_STORED_BOXES = 1 << 24,  // Output boxes mean what the input's bits do.
   FEATURE_KEYPOINTS = 1 << 25,
   FEATURE_RECORDS = 1 << 26,
-  SINK_FEATURES = (1 << 27) - (1 << 20),
+  SINK_FEATURES = (1 << 27) - (1 << 21),
 
   FEATURE_SWEEP_FILTERS = 1 << 27,
   FEATURE_SWEEP_PRUNES = 1 << 28,

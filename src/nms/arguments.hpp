@@ -20,8 +20,8 @@ using PyramidArguments =
 using SourceArguments =
     std::tuple<std::variant<FlatArguments, PyramidArguments>, cl_mem, cl_mem, cl_mem, SourceParams>;
 using FilterArguments = std::tuple<cl_mem, cl_mem, FilterParams>;
-using SinkArguments = std::tuple<std::array<cl_mem, 7>, SinkParams>;
-using ExtraArguments = std::tuple<std::array<cl_mem, 5>, ExtraParams>;
+using SinkArguments = std::tuple<std::array<cl_mem, 8>, SinkParams>;
+using ExtraArguments = std::tuple<std::array<cl_mem, 3>, ExtraParams>;
 
 /// The parts that a kernel reads. Each buffer of a launch costs NVIDIA's driver 0.3 us, so the
 /// others are left null.
@@ -37,6 +37,7 @@ FilterArguments filter_arguments(const Run& run, const HeadTable& table, const F
 
 MetricParams metric_params(const Spec& spec);
 SuppressParams suppress_params(const Run& run);
+SweepParams sweep_params(const Run& run, std::int64_t decided);
 DecayParams decay_params(const Spec& spec);
 OwnerParams owner_params(const Run& run);
 MergeParams merge_params(const Run& run, unsigned members);

@@ -116,11 +116,12 @@ Kernels build_kernels(const Device& device, const Spec& spec, const Schedule& sc
   if (schedule.segments_per_image > 1) {
     kernels.collect_classes = build("order/collect_kernels.cl", "collect_classes", with(0), stream);
   }
-  if (spec.images > 1) {
-    kernels.collect_images = build("order/collect_kernels.cl", "collect_images", with(0), stream);
+  kernels.collect_images = build("order/collect_kernels.cl", "collect_images", with(0), stream);
+  kernels.reset_counters = build("order/collect_kernels.cl", "reset_counters", with(0), stream);
+  if (!schedule.sweep_writes || schedule.banded > 0) {
+    kernels.write_results =
+        build("sink/write_kernel.cl", "write_results", with(boxes | scores | sink), stream);
   }
-  kernels.write_results =
-      build("sink/write_kernel.cl", "write_results", with(boxes | scores | sink), stream);
   return kernels;
 }
 

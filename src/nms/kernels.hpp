@@ -22,6 +22,7 @@ struct Kernels {
   runtime::Kernel find_owners;
   runtime::Kernel collect_classes;
   runtime::Kernel collect_images;
+  runtime::Kernel reset_counters;
   runtime::Kernel write_results;
 };
 

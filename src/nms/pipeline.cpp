@@ -39,27 +39,26 @@ Pipeline::Pipeline(const Run& run, const HeadTable& table, runtime::Launcher& la
       spare_keys_(scratch_.candidates) {}
 
 void Pipeline::reset_state(std::int64_t images) {
-  ExtraArguments nothing{};
-  std::get<ExtraParams>(nothing).batch_count = ABSENT;
-  std::get<ExtraParams>(nothing).images = narrow(images);
-  launcher_.launch(kernels_.write_results, {1, images}, job_,
-                   KeyLists{0, 0, 1, STATE_KEPT, 0, BY_SCORE}, source({}), SinkArguments{}, nothing,
-                   MergeParams{});
+  launcher_.launch(kernels_.reset_counters, {}, job_,
+                   narrow(images * schedule_.segments_per_image));
 }
 
 void Pipeline::enqueue() {
   if (!schedule_.sweep_filters) filter();
   if (schedule_.sorts_candidates) sort_candidates();
+  bool has_written = false;
   if (!spec_.is_greedy()) {
     judge_entrants();
   } else if (const std::int64_t decided = decide_bands();
              decided == 0 || decided < schedule_.entrants || schedule_.may_overflow()) {
-    const bool writes = sweep_writes();
-    sweep(decided, writes);
-    if (writes) return;
+    sweep(decided);
+    has_written = schedule_.sweep_writes;
   }
   if (spec_.merges() || run_.outputs.owners) find_owners();
-  write(order_results());
+  const Lists lists = order_results();
+  const bool counts_batch = spec_.shares_slots() || run_.outputs.batch_count;
+  const unsigned batch_keys = counts_batch ? collect_images(lists) : 0;
+  if (!has_written) write(lists, batch_keys);
 }
 
 SourceArguments Pipeline::source(Reads reads) const {
@@ -80,13 +79,7 @@ std::int64_t Pipeline::groups_for_rows(const runtime::Kernel& kernel) const {
 
 /// See order/collect_kernels.cl. Each group adds up all earlier lists, so their number is bounded.
 std::int64_t Pipeline::share_of_lists(std::int64_t lists) const {
-  return ceil_div(lists, spread(lists, 1));
-}
-
-/// It does if the outputs depend on nothing but its own list.
-bool Pipeline::sweep_writes() const {
-  return schedule_.sweep_may_write && !spec_.shares_slots() && !run_.outputs.batch_count &&
-         !run_.outputs.network_boxes;
+  return std::max<std::int64_t>(ceil_div(lists, spread(lists, 1)), 1);
 }
 
 void Pipeline::filter() {
@@ -195,12 +188,13 @@ std::int64_t Pipeline::decide_bands() {
   return band.first;
 }
 
-void Pipeline::sweep(std::int64_t decided, bool writes) {
+void Pipeline::sweep(std::int64_t decided) {
+  const bool writes = schedule_.sweep_writes;
   const bool filters = schedule_.sweep_filters;
   const FilterShape shape =
       filters ? filter_shape(spec_, run_.setup.tuning, kernels_.suppress.group_size, true)
               : FilterShape{};
-  const SweepParams params{schedule_.sorts_candidates ? 1 : 0, narrow(decided), writes ? 1 : 0};
+  const SweepParams params = sweep_params(run_, decided);
   launch_on_segments(kernels_.suppress, std::max<std::int64_t>(shape.groups, 1), params,
                      source({true, filters || writes || schedule_.may_overflow()}),
                      filter_arguments(run_, table_, shape),
@@ -271,21 +265,22 @@ unsigned Pipeline::collect_images(const Lists& lists) {
               longest,
               1};
   const std::int64_t share = share_of_lists(spec_.images);
-  launcher_.launch(kernels_.collect_images, {ceil_div(spec_.images, share)}, job_, lists.keys,
-                   batch.keys, narrow(spec_.images), narrow(share));
+  const std::optional<Tensor>& count = run_.outputs.batch_count;
+  launcher_.launch(kernels_.collect_images,
+                   {std::max<std::int64_t>(ceil_div(spec_.images, share), 1)}, job_, lists.keys,
+                   batch.keys, narrow(spec_.images), narrow(share), buffer_of(count),
+                   narrow(count ? count->offset : 0));
   sort(batch);
   return batch.keys.keys;
 }
 
-void Pipeline::write(const Lists& lists) {
-  const bool counts_batch = spec_.shares_slots() || (run_.outputs.batch_count && spec_.images > 1);
-  const ExtraArguments extras = extra_arguments(run_, counts_batch ? collect_images(lists) : 0);
+void Pipeline::write(const Lists& lists, unsigned batch_keys) {
+  const ExtraArguments extras = extra_arguments(run_, batch_keys);
   const std::int64_t items = spec_.slots << std::get<ExtraParams>(extras).lane_bits;
-  launcher_.launch(
-      kernels_.write_results,
-      {spread(items, kernels_.write_results.group_size), std::max<std::int64_t>(spec_.images, 1)},
-      job_, lists.keys, source({true, true, run_.outputs.keypoints.has_value()}),
-      sink_arguments(run_), extras, merge_params(run_, members_));
+  launcher_.launch(kernels_.write_results,
+                   {spread(items, kernels_.write_results.group_size), spec_.images}, job_,
+                   lists.keys, source({true, true, run_.outputs.keypoints.has_value()}),
+                   sink_arguments(run_), extras, merge_params(run_, members_));
 }
 
 }  // namespace cldet::engine

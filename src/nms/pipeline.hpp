@@ -36,7 +36,6 @@ class Pipeline {
   [[nodiscard]] std::int64_t spread(std::int64_t units, std::int64_t units_per_group) const;
   [[nodiscard]] std::int64_t groups_for_rows(const runtime::Kernel& kernel) const;
   [[nodiscard]] std::int64_t share_of_lists(std::int64_t lists) const;
-  [[nodiscard]] bool sweep_writes() const;
 
   void filter();
   void sort(Lists& lists);
@@ -46,11 +45,11 @@ class Pipeline {
   void decay_softly();
   void decay_by_matrix();
   std::int64_t decide_bands();
-  void sweep(std::int64_t decided, bool writes);
+  void sweep(std::int64_t decided);
   void find_owners();
   Lists order_results();
   unsigned collect_images(const Lists& lists);
-  void write(const Lists& lists);
+  void write(const Lists& lists, unsigned batch_keys);
 
   const Run& run_;
   const Spec& spec_;

@@ -126,9 +126,9 @@ Schedule plan_schedule(const Spec& spec, const NmsInputs& inputs, const Tuning& 
   // The sweep filters or writes by itself where that takes less time than a launch.
   schedule.sweep_filters = !schedule.sorts_candidates && !inputs.tiles && suits_sweep(spec, tuning);
   const std::int64_t few = tuning.serial != 0 ? serial_share : 4 * sweep_group(tuning);
-  schedule.sweep_may_write = spec.slots <= few && !schedule.sorts_by_class &&
-                             !spec.needs_owners() && !spec.rules.filler_from_first_box &&
-                             !inputs.records && spec.source.keypoint_values == 0;
+  schedule.sweep_writes = spec.slots <= few && !spec.shares_slots() && !schedule.sorts_by_class &&
+                          !spec.needs_owners() && !spec.rules.filler_from_first_box &&
+                          !inputs.records && spec.source.keypoint_values == 0;
   return schedule;
 }
 
@@ -136,7 +136,7 @@ Schedule run_schedule(const Schedule& planned, const Spec& spec, const Tuning& t
   Schedule schedule = make_schedule(spec, tuning, planned.segments_per_image);
   schedule.sweep_filters = planned.sweep_filters;
   schedule.sweep_prunes = planned.sweep_prunes;
-  schedule.sweep_may_write = planned.sweep_may_write;
+  schedule.sweep_writes = planned.sweep_writes;
   schedule.uses_grid = planned.uses_grid;
   schedule.room = planned.room;
   schedule.sorts_candidates =

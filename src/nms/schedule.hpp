@@ -38,7 +38,7 @@ struct Schedule {
   // These three are fixed when planning, as the sweep is compiled with or without them.
   bool sweep_filters = false;
   bool sweep_prunes = false;
-  bool sweep_may_write = false;
+  bool sweep_writes = false;  ///< If it runs: bands may leave it nothing to do.
 
   bool sorts_candidates = false;
   bool uses_grid = false;

@@ -35,6 +35,7 @@ SinkArguments sink_arguments(const Run& run) {
   params.scores = layout_of<Matrix>(outputs.scores);
   params.boxes = layout_of<Cube>(outputs.boxes);
   params.rows = layout_of<Cube>(outputs.rows);
+  params.network_boxes = layout_of<Cube>(outputs.network_boxes);
   params.letterbox = placement_of(run.inputs.letterbox);
   params.slots = narrow(spec.slots);
   if (outputs.count) {
@@ -50,7 +51,7 @@ SinkArguments sink_arguments(const Run& run) {
   params.box_format = byte_of(*options.output_format);
   return {{buffer_of(run.inputs.letterbox), buffer_of(outputs.count), buffer_of(outputs.indices),
            buffer_of(outputs.classes), buffer_of(outputs.scores), buffer_of(outputs.boxes),
-           buffer_of(outputs.rows)},
+           buffer_of(outputs.rows), buffer_of(outputs.network_boxes)},
           params};
 }
 
@@ -58,12 +59,9 @@ ExtraArguments extra_arguments(const Run& run, unsigned batch_keys) {
   const Source& source = run.spec.source;
   const NmsOutputs& outputs = run.outputs;
   ExtraParams params{};
-  params.batch_count = outputs.batch_count ? static_cast<int>(outputs.batch_count->offset) : ABSENT;
-  params.images = narrow(run.spec.images);
   params.batch_layout = static_cast<int>(run.spec.shares_slots() ? run.spec.options.batch_layout
                                                                  : BatchLayout::blocks);
   params.batch_keys = batch_keys;
-  params.network_boxes = layout_of<Cube>(outputs.network_boxes);
   params.stored_records = layout_of<Cube>(run.inputs.records);
   params.records = layout_of<Cube>(outputs.records);
   if (outputs.records) params.record_width = narrow(outputs.records->shape[2]);
@@ -78,8 +76,7 @@ ExtraArguments extra_arguments(const Run& run, unsigned batch_keys) {
     params.lane_bits = byte_of(runtime::bits_for(
         std::min({source.keypoints, most_lanes, run.setup.kernels.write_results.group_size})));
   }
-  return {{buffer_of(run.inputs.records), buffer_of(outputs.records), buffer_of(outputs.keypoints),
-           buffer_of(outputs.network_boxes), buffer_of(outputs.batch_count)},
+  return {{buffer_of(run.inputs.records), buffer_of(outputs.records), buffer_of(outputs.keypoints)},
           params};
 }
 

@@ -73,6 +73,20 @@ SuppressParams suppress_params(const Run& run) {
   return params;
 }
 
+SweepParams sweep_params(const Run& run, std::int64_t decided) {
+  const Spec& spec = run.spec;
+  // The mean of bins is never negative, so such corners are in order.
+  const bool has_bins = spec.source.model != nullptr && spec.source.model->bins > 1;
+  const bool may_swap = reorders_corners(spec) && (!has_bins || run.inputs.tiles);
+  const bool are_corners = !may_swap && !run.setup.variant.has(FEATURE_CLASS_OFFSETS) &&
+                           metric_params(spec).match == MATCH_MEASURED;
+  SweepParams params{};
+  params.decided = narrow(decided);
+  params.sorted = run.schedule.sorts_candidates ? 1 : 0;
+  params.bounds_are_corners = are_corners ? 1 : 0;
+  return params;
+}
+
 DecayParams decay_params(const Spec& spec) {
   const NmsOptions& options = spec.options;
   const std::optional<double> least =

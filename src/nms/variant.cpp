@@ -75,7 +75,7 @@ Variant variant_of(const Spec& spec, const NmsInputs& inputs, const Schedule& sc
 
   use(FEATURE_SWEEP_FILTERS, schedule.sweep_filters);
   use(FEATURE_SWEEP_PRUNES, schedule.sweep_prunes);
-  use(FEATURE_SWEEP_WRITES, schedule.sweep_may_write);
+  use(FEATURE_SWEEP_WRITES, schedule.sweep_writes);
   use(FEATURE_SWEEP_REFILTERS, schedule.may_overflow());
   return variant;
 }

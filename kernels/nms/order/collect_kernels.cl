@@ -34,7 +34,7 @@ KERNEL void collect_classes(JOB_ARGUMENTS, KeyLists by_class, KeyLists by_image,
 
 // Counts the batch's detections and, if `batch` has room for them, lists their batch keys there.
 KERNEL void collect_images(JOB_ARGUMENTS, KeyLists by_image, KeyLists batch, uint images,
-                           uint share) {
+                           uint share, __global int* out_batch_count, uint batch_count_at) {
   __local uint sum;
   const Job job = JOB_FROM_ARGUMENTS;
   const uint begin = get_group_id(0) * share;
@@ -42,11 +42,21 @@ KERNEL void collect_images(JOB_ARGUMENTS, KeyLists by_image, KeyLists batch, uin
   uint start = total_length(&job, by_image, 0, begin, &sum);
   for (uint image = begin; image < end; ++image) {
     const uint count = list_length(&job, by_image, image);
-    if (ITEM == 0) state_of(&job, image * segments_per_image(&job))[STATE_EARLIER] = start;
-    FOR_EACH_IN_GROUP(i, batch.limit != 0 ? count : 0) {
-      list_keys(&job, batch, 0)[start + i] = batch_key(&job, by_image, image, i);
+    if (USES(&job, SHARED_SLOTS)) {
+      if (ITEM == 0) state_of(&job, image * segments_per_image(&job))[STATE_EARLIER] = start;
+      FOR_EACH_IN_GROUP(i, batch.limit != 0 ? count : 0) {
+        list_keys(&job, batch, 0)[start + i] = batch_key(&job, by_image, image, i);
+      }
     }
     start += count;
   }
-  if (ITEM == 0 && end == images) state_of(&job, 0)[STATE_BATCH_COUNT] = start;
+  if (ITEM != 0 || end != images) return;
+  if (images != 0) state_of(&job, 0)[STATE_BATCH_COUNT] = start;
+  if (out_batch_count != 0) out_batch_count[batch_count_at] = (int)start;
+}
+
+// After a run that was cut short, and so has not left the counters at zero.
+KERNEL void reset_counters(JOB_ARGUMENTS, uint segments) {
+  const Job job = JOB_FROM_ARGUMENTS;
+  FOR_EACH_IN_GROUP(segment, segments) clear_counters(state_of(&job, segment));
 }

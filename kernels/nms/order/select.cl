@@ -6,43 +6,29 @@
 
 #define BINS_PER_ITEM (SLAB / GROUP_SIZE)
 
-// Private arrays stay in registers only if their loops are unrolled.
-#if BINS_PER_ITEM <= 4
-#define UNROLL_IF_FEW_BINS _Pragma("unroll")
-#else
-#define UNROLL_IF_FEW_BINS _Pragma("unroll 1")
-#endif
-
-typedef struct {
-  ulong keys[4];
-  bool is_new;
-} FourKeys;
-
-// Those from `count` on are not read.
-INLINE FourKeys load_four_keys(__global const ulong* keys, uint count) {
-  FourKeys four;
-#pragma unroll
-  for (uint i = 0; i < 4; ++i) {
-    four.keys[i] = i == 0 || i * GROUP_SIZE < count ? keys[i * GROUP_SIZE] : NO_KEY;
-  }
-  four.is_new = true;
-  return four;
+// Four keys that lie GROUP_SIZE apart. Past the end it reads the last again.
+INLINE ulong4 load_four_keys(__global const ulong* keys, uint at, uint count) {
+  const uint4 places = min(at + (uint4)(0, 1, 2, 3) * GROUP_SIZE, count - 1);
+  return (ulong4)(keys[places.x], keys[places.y], keys[places.z], keys[places.w]);
 }
 
 // Shares a list among the items, with four loads under way at once. The second and the last loop
 // run at most once: they only declare a variable.
 // clang-format off
-#define FOR_EACH_KEY(key, list, count)                                                             \
-  _Pragma("unroll 1") for (uint at = ITEM; at < (count); at += 4 * GROUP_SIZE)                     \
-    for (FourKeys four = load_four_keys((list) + at, (count) - at); four.is_new; four.is_new = 0)  \
-      _Pragma("unroll") for (uint i = 0; i < 4; ++i)                                               \
-        for (ulong key = four.keys[i], due = i == 0 || at + i * GROUP_SIZE < (count); due; due = 0)
+#define FOR_EACH_KEY(key, list, count)                                                      \
+  _Pragma("unroll 1") for (uint at = ITEM; at < (count);)                                   \
+    for (ulong4 four = load_four_keys(list, at, count), once = 1; once.x; once.x = 0)       \
+      _Pragma("unroll") for (uint i = 0; i < 4; ++i, at += GROUP_SIZE, four = four.yzww)    \
+        for (ulong key = four.x, due = at < (count); due; due = 0)
 // clang-format on
 
 typedef struct {
   ulong slab[SLAB + 4] __attribute__((aligned(16)));
   uint bins[SLAB];
-  uint scan[SCAN_WORDS];
+  union {
+    uint scan[SCAN_WORDS];
+    ushort order[SLAB];  // Where each rank lies in the slab.
+  } in_turn;
   uint bounds[4];
   uint cut_bin;  // The first bin that does not fit.
   uint taken;    // The keys in the bins before it.
@@ -66,13 +52,18 @@ INLINE Binning make_binning(ulong least, ulong most) {
 
 // For a key that `is_binned`.
 INLINE uint bin_of(Binning binning, ulong key) {
-  const float step = (uint)((key - binning.least) >> binning.shift);
+  // Many GPUs take dozens of instructions to shift 64 bits. These shifts count modulo 32.
+  const ulong distance = key - binning.least;
+  const uint low = binning.shift < 32 ? (uint)distance : high_word(distance);
+  const uint high = binning.shift < 32 ? high_word(distance) : 0;
+  const float step = low >> binning.shift | high << 1 << ~binning.shift;
   return (uint)as_float(as_uint(step) / 2 + HALF_BIAS);
 }
 
 // The distance of a bin from `least`.
 INLINE ulong bin_start(Binning binning, uint bin) {
-  return bin == 0 ? 0 : (ulong)as_float((as_uint((float)bin) - HALF_BIAS) * 2) << binning.shift;
+  const uint step = bin == 0 ? 0 : (uint)as_float((as_uint((float)bin) - HALF_BIAS) * 2);
+  return (ulong)step << binning.shift;
 }
 
 INLINE bool is_binned(Binning binning, ulong key) {
@@ -107,7 +98,7 @@ INLINE void count_bins(__local Selection* s, __global const ulong* keys, uint co
   const uint first = ITEM * BINS_PER_ITEM;
   uint sum = 0;
   for (uint i = 0; i < BINS_PER_ITEM; ++i) sum += s->bins[first + i];
-  uint start = prefix_sum(sum, s->scan).x;
+  uint start = prefix_sum(sum, s->in_turn.scan).x;
   for (uint bin = first; bin < first + BINS_PER_ITEM; ++bin) {
     const uint end = start + s->bins[bin];
     s->bins[bin] = start;
@@ -123,12 +114,8 @@ INLINE void count_bins(__local Selection* s, __global const ulong* keys, uint co
 // Orders the `count` keys that lie in their bins, once each entry of `bins` has moved to its bin's
 // end. Keys are compared four at a time; those of other bins count as they should.
 INLINE void rank_keys(__local Selection* s, Binning binning, uint count) {
-  ulong own[BINS_PER_ITEM];
-  uint ranks[BINS_PER_ITEM];
-  UNROLL_IF_FEW_BINS
-  for (uint i = 0; i < BINS_PER_ITEM; ++i) {
-    if (i * GROUP_SIZE + ITEM >= count) break;
-    const ulong key = own[i] = s->slab[i * GROUP_SIZE + ITEM];
+  FOR_EACH_IN_GROUP(i, count) {
+    const ulong key = s->slab[i];
     const uint bin = bin_of(binning, key);
     const uint start = bin == 0 ? 0 : s->bins[bin - 1] & ~3u;
     const uint end = s->bins[bin];
@@ -139,17 +126,15 @@ INLINE void rank_keys(__local Selection* s, Binning binning, uint count) {
       const ulong4 others = (ulong4)(pairs[0], pairs[1]);
       rank += (others.x < key) + (others.y < key) + (others.z < key) + (others.w < key);
     }
-    ranks[i] = rank;
-  }
-  sync_local();
-  UNROLL_IF_FEW_BINS
-  for (uint i = 0; i < BINS_PER_ITEM; ++i) {
-    if (i * GROUP_SIZE + ITEM >= count) break;
-    s->slab[ranks[i]] = own[i];
+    s->in_turn.order[rank] = i;
   }
 }
 
-// Fills `slab` with the least keys from `floor` up, and returns how many: up to SLAB, and 0 only if
+INLINE ulong selected_key(__local const Selection* s, uint rank) {
+  return s->slab[s->in_turn.order[rank]];
+}
+
+// Selects the least keys from `floor` up, and returns how many: up to SLAB, and 0 only if
 // there are none.
 INLINE uint select_slab(__local Selection* s, __global const ulong* keys, uint count, ulong floor) {
   Binning binning = span_keys(s, keys, count, floor);

@@ -59,7 +59,7 @@ INLINE uint list_window(const Filter* f, Supply* supply, bool is_due) {
   return count;
 }
 
-// Puts the next keys in the selection's slab, and returns how many. All items call it together.
+// Selects the next keys, and returns how many. All items call it together.
 INLINE uint supply_slab(const Filter* f, __local Selection* selection, Supply* supply) {
   const Job* job = f->source->job;
   Window* window = &supply->window;
@@ -77,11 +77,11 @@ INLINE uint supply_slab(const Filter* f, __local Selection* selection, Supply* s
     is_due = USES(job, SWEEP_REFILTERS) && !supply->is_whole;
     if (is_due) {
       const uint taken = min(count, max(room_of(job) / 2 / window->thinning, 1u));
-      if (taken != 0) window->ceiling = selection->slab[taken - 1];
+      if (taken != 0) window->ceiling = selected_key(selection, taken - 1);
       window->thinning = window->thinning == 1 ? thinning_for(job, counted) : 1;
     }
   } while (is_due);
-  if (count != 0) window->floor = selection->slab[count - 1] + 1;
+  if (count != 0) window->floor = selected_key(selection, count - 1) + 1;
   supply->left -= count;
   return count;
 }

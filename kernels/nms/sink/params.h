@@ -15,6 +15,7 @@ typedef struct {
   Matrix scores;
   Cube boxes;
   Cube rows;
+  Cube network_boxes;
   Placement letterbox;
   unsigned slots;
   unsigned count_copies;
@@ -24,15 +25,12 @@ typedef struct {
   unsigned char score_origin;
   unsigned char box_format;
 } SinkParams;
-HAS_WORDS(SinkParams, 30);
+HAS_WORDS(SinkParams, 35);
 
 // The others.
 typedef struct {
-  int batch_count;  // Its element, or ABSENT.
-  unsigned images;
   int batch_layout;
   unsigned batch_keys;  // Sorted, for LAYOUT_MERGED.
-  Cube network_boxes;
   Cube stored_records;
   Cube records;
   unsigned record_width;
@@ -44,6 +42,6 @@ typedef struct {
   unsigned char keypoint_coding;
   unsigned char lane_bits;  // 2^this items share a slot's keypoints.
 } ExtraParams;
-HAS_WORDS(ExtraParams, 28);
+HAS_WORDS(ExtraParams, 21);
 
 // NOLINTEND(modernize-*,performance-enum-size)

@@ -12,18 +12,19 @@ typedef struct {
   __global void* scores;
   __global void* boxes;
   __global void* rows;
+  __global void* network_boxes;
   const SinkParams* p;
 } Sink;
 
 #define SINK_ARGUMENTS                                                                 \
   __global const float *letterbox, __global int *out_count, __global int *out_indices, \
       __global int *out_classes, __global void *out_scores, __global void *out_boxes,  \
-      __global void *out_rows, SinkParams sink_params
+      __global void *out_rows, __global void *out_network_boxes, SinkParams sink_params
 
 #define SINK_FROM_ARGUMENTS(source)                                                          \
   {                                                                                          \
     source, letterbox, out_count, out_indices, out_classes, out_scores, out_boxes, out_rows, \
-        &sink_params                                                                         \
+        out_network_boxes, &sink_params                                                      \
   }
 
 // An image's detections.
@@ -32,6 +33,9 @@ typedef struct {
   __global const ulong* keys;
   uint count;
   ulong lowest;  // NO_KEY if there is none.
+
+  // If not null, the detections' corners as they were decoded, or EMPTY_BOX.
+  __global const float4* corners;
 } Result;
 
 // What a slot holds: a (class, box) of an image or, if `is_blank`, constants.
@@ -77,6 +81,7 @@ INLINE float2 output_point(const Sink* sink, uint image, float2 point) {
 // bits: those of FP32 or, if it is a copy, of the type that input and output share.
 typedef struct {
   uint4 box;
+  uint4 network_box;
   uint angle;
   uint score;
   bool box_is_copy;
@@ -112,8 +117,11 @@ INLINE uint stored_bits(int type, Row row, uint i, bool is_copy) {
                  : as_uint(row_value(type, row, i));
 }
 
-INLINE void load_box_numbers(const Sink* sink, Position at, Numbers* numbers) {
+INLINE void load_box_numbers(const Sink* sink, Position at, float4 corners, Numbers* numbers) {
   const Source* source = sink->source;
+  const bool needs_corners = !USES(source->job, STORED_BOXES) || IS_PRESENT(sink->p->network_boxes);
+  if (!ROTATED && needs_corners && corners.x == EMPTY_BOX.x) corners = load_corners(source, at);
+  numbers->network_box = as_uint4(corners);
   if (USES(source->job, STORED_BOXES)) {
     const Row row = open_row(&source->tensors, PART_BOXES, at);
     const bool is_copy = numbers->box_is_copy = sink->p->boxes.type == BOX_TYPE;
@@ -126,7 +134,7 @@ INLINE void load_box_numbers(const Sink* sink, Position at, Numbers* numbers) {
     numbers->box = as_uint4((float4)(box.center, box.size));
     numbers->angle = as_uint(box.angle);
   } else {
-    numbers->box = output_box(sink, at.image, load_corners(source, at));
+    numbers->box = output_box(sink, at.image, corners);
   }
 }
 
@@ -144,12 +152,15 @@ INLINE void load_score_number(const Sink* sink, Entry entry, Position at, Number
   numbers->score = as_uint(USES(source->job, LATE_SIGMOID) ? sigmoid(score) : score);
 }
 
-OUTLINED Numbers numbers_of(const Sink* sink, Entry entry) {
+// `corners` saves decoding the box again, unless it is EMPTY_BOX.
+OUTLINED Numbers numbers_of(const Sink* sink, Entry entry, float4 corners) {
   const uint blank = as_uint(sink->p->blank);
-  Numbers numbers = {(uint4)(blank), blank, blank, false, false};
+  Numbers numbers = {(uint4)(blank), (uint4)(blank), blank, blank, false, false};
   if (entry.is_blank) return numbers;
   const Position at = position_of(sink->source->job, entry.image, (uint)entry.key);
-  if (IS_PRESENT(sink->p->boxes)) load_box_numbers(sink, at, &numbers);
+  if (IS_PRESENT(sink->p->boxes) || IS_PRESENT(sink->p->network_boxes)) {
+    load_box_numbers(sink, at, corners, &numbers);
+  }
   if (IS_PRESENT(sink->p->scores)) load_score_number(sink, entry, at, &numbers);
   return numbers;
 }
@@ -163,13 +174,12 @@ INLINE void store_number(int type, __global void* data, uint at, uint bits, bool
   }
 }
 
-INLINE void store_box(Cube layout, __global void* data, uint block, uint slot,
-                      const Numbers* numbers) {
-  uint4 bits = numbers->box;
+INLINE void store_box(Cube layout, __global void* data, uint block, uint slot, uint4 bits,
+                      uint angle, bool is_copy) {
 #pragma unroll 1
-  for (uint i = 0; i < (ROTATED ? 5 : 4); ++i) {
-    store_number(layout.type, data, AT3(layout, block, slot, i), bits.x, numbers->box_is_copy);
-    bits = (uint4)(bits.yzw, numbers->angle);
+  for (uint i = 0; i < (!IS_PRESENT(layout) ? 0 : ROTATED ? 5 : 4); ++i) {
+    store_number(layout.type, data, AT3(layout, block, slot, i), bits.x, is_copy);
+    bits = (uint4)(bits.yzw, angle);
   }
 }
 
@@ -188,7 +198,10 @@ OUTLINED void store_slot(const Sink* sink, uint block, uint slot, Entry entry,
     store_number(p->scores.type, sink->scores, AT(p->scores, block, slot), numbers->score,
                  numbers->score_is_copy);
   }
-  if (IS_PRESENT(p->boxes)) store_box(p->boxes, sink->boxes, block, slot, numbers);
+  store_box(p->boxes, sink->boxes, block, slot, numbers->box, numbers->angle, numbers->box_is_copy);
+  if (!ROTATED) {
+    store_box(p->network_boxes, sink->network_boxes, block, slot, numbers->network_box, 0, false);
+  }
 #pragma unroll 1
   for (uint i = 0; i < (IS_PRESENT(p->rows) ? 3 : 0); ++i) {
     store_integer(p->rows.type, sink->rows, AT3(p->rows, block, slot, i), row.x);
@@ -196,8 +209,8 @@ OUTLINED void store_slot(const Sink* sink, uint block, uint slot, Entry entry,
   }
 }
 
-// Writes the count, and leaves the filter's counters at zero, which saves the next run a launch.
-// The items from `first` in steps of `step` share the work.
+// Writes the count and clears the counters. The items from `first` in steps of `step` share the
+// work.
 INLINE void close_image(const Sink* sink, const Result* result, uint first, uint step) {
   const Job* job = sink->source->job;
 #pragma unroll 1
@@ -206,9 +219,7 @@ INLINE void close_image(const Sink* sink, const Result* result, uint first, uint
   }
 #pragma unroll 1
   for (uint i = first; i < segments_per_image(job); i += step) {
-    __global uint* state = state_of(job, result->image * segments_per_image(job) + i);
-    state[STATE_CANDIDATES] = 0;
-    state[STATE_MAX_CORNER] = 0;
+    clear_counters(state_of(job, result->image * segments_per_image(job) + i));
   }
 }
 
@@ -216,7 +227,10 @@ INLINE void close_image(const Sink* sink, const Result* result, uint first, uint
 OUTLINED void write_block(const Sink* sink, const Result* result) {
   FOR_EACH_IN_GROUP(slot, sink->p->slots) {
     const Entry entry = entry_of(sink, result, slot);
-    const Numbers numbers = numbers_of(sink, entry);
+    // Padding that is kept repeats the last detection.
+    const bool has_corners = BOX_CODING != CODING_FORMAT && result->corners != 0 && entry.is_kept;
+    const float4 corners = has_corners ? result->corners[min(slot, result->count - 1)] : EMPTY_BOX;
+    const Numbers numbers = numbers_of(sink, entry, corners);
     store_slot(sink, result->image, slot, entry, &numbers);
   }
   close_image(sink, result, ITEM, GROUP_SIZE);

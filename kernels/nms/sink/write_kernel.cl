@@ -7,7 +7,6 @@ typedef struct {
   __global const void* stored_records;
   __global void* records;
   __global void* keypoints;
-  __global void* network_boxes;
   const ExtraParams* p;
   const MergeParams* merge;
 } Extras;
@@ -29,52 +28,36 @@ OUTLINED void write_slot(const Sink* sink, const Extras* extras, uint block, uin
   }
   if (lane != 0) return;
 
-  Numbers numbers = numbers_of(sink, entry);
-  Numbers network = {(uint4)(as_uint(sink->p->blank))};
+  Numbers numbers = numbers_of(sink, entry, EMPTY_BOX);
   if (merges) {
     const Merged merged = merge_members(&members, extras->merge);
-    network.box = as_uint4(merged.corners);
+    numbers.network_box = as_uint4(merged.corners);
     numbers.box = output_box(sink, entry.image, merged.corners);
     if (merged.score != key_score(entry.key)) {
       numbers.score = as_uint(merged.score);
       numbers.score_is_copy = false;
     }
-  } else if (!ROTATED && IS_PRESENT(p->network_boxes) && !entry.is_blank) {
-    network.box =
-        as_uint4(load_corners(source, position_of(source->job, entry.image, (uint)entry.key)));
   }
   if (USES(source->job, RECORDS)) {
     write_record(sink, p, extras->stored_records, extras->records, block, slot, entry);
   }
   store_slot(sink, block, slot, entry, &numbers);
-  if (!ROTATED && IS_PRESENT(p->network_boxes)) {
-    store_box(p->network_boxes, extras->network_boxes, block, slot, &network);
-  }
 }
 
-// Groups: parts of the slots, by images. An empty batch gets one, for its batch_count.
+// Groups: parts of the slots, by images.
 KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_ARGUMENTS,
                           __global const void* stored_records, __global void* out_records,
-                          __global void* out_keypoints, __global void* out_network_boxes,
-                          __global int* out_batch_count, ExtraParams p, MergeParams merge_params) {
+                          __global void* out_keypoints, ExtraParams p, MergeParams merge_params) {
   __local uint work[3];
   const Job job = JOB_FROM_ARGUMENTS;
   const Source source = SOURCE_FROM_ARGUMENTS(&job);
   const Sink sink = SINK_FROM_ARGUMENTS(&source);
-  const Extras extras = {stored_records,    out_records, out_keypoints,
-                         out_network_boxes, &p,          &merge_params};
+  const Extras extras = {stored_records, out_records, out_keypoints, &p, &merge_params};
   const uint image = get_group_id(1);
-  const bool exists = image < p.images;
-  Result result = {image, list_keys(&job, lists, image),
-                   exists ? list_length(&job, lists, image) : 0, NO_KEY};
+  Result result = {image, list_keys(&job, lists, image), list_length(&job, lists, image), NO_KEY};
   result.lowest = find_lowest(&sink, &result, lists.order, work);
-
   const bool shares_slots = USES(&job, SHARED_SLOTS) && p.batch_layout != LAYOUT_BLOCKS;
-  const bool counts_batch = p.batch_count != ABSENT && image == 0 && get_global_id(0) == 0;
-  uint total = result.count;
-  if (p.images > 1 && (shares_slots || counts_batch)) total = state_of(&job, 0)[STATE_BATCH_COUNT];
-  if (counts_batch) out_batch_count[(uint)p.batch_count] = (int)total;
-  if (!exists) return;
+  const uint total = shares_slots ? state_of(&job, 0)[STATE_BATCH_COUNT] : 0;
 
   // The first `count` turns are detections. The others pad what is left of the image's block.
   const uint slots = sink_params.slots;

@@ -8,9 +8,11 @@
 // clang-format on
 #define TENSOR_ARGUMENT(n, i) __global const void *tensor_##n##i,
 #define TENSOR_FROM_ARGUMENT(n, i) tensor_##n##i,
+#define TENSOR_FIELD(n, i) __global const void* tensor_##n##i;
 
+// An array of them would not stay in registers.
 typedef struct {
-  __global const void* buffers[MOST_LEVELS * PARTS_OF_A_BOX];
+  EACH_TENSOR(TENSOR_FIELD)
   __global const Level* levels;
   const PyramidParams* p;
 } Tensors;
@@ -19,7 +21,7 @@ typedef struct {
   EACH_TENSOR(TENSOR_ARGUMENT) __global const Level *levels, PyramidParams pyramid_params
 
 #define TENSORS_FROM_ARGUMENTS \
-  { {EACH_TENSOR(TENSOR_FROM_ARGUMENT)}, levels, &pyramid_params }
+  { EACH_TENSOR(TENSOR_FROM_ARGUMENT) levels, &pyramid_params }
 
 typedef struct {
   __global const Level* level;
@@ -46,12 +48,13 @@ INLINE Cell find_cell(const Tensors* tensors, uint box) {
 INLINE Row open_row(const Tensors* tensors, int part, Position at) {
   const Cell cell = find_cell(tensors, at.box);
   const PartView view = cell.level->parts[part];
-  __global const void* data = tensors->buffers[0];
-#pragma unroll
-  for (uint i = 1; i < HEAD_TENSORS; ++i) {
-    __global const void* buffer = tensors->buffers[i];
-    data = view.tensor == i ? buffer : data;
+  __global const void* data = tensors->tensor_00;
+#define CHOOSE_TENSOR(n, i)                               \
+  if (4 * n + i < HEAD_TENSORS) {                         \
+    __global const void* buffer = tensors->tensor_##n##i; \
+    data = view.tensor == 4 * n + i ? buffer : data;      \
   }
+  EACH_TENSOR(CHOOSE_TENSOR)
   return make_row(data, view, at.image, cell.number, cell.place);
 }
 

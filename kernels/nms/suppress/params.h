@@ -27,8 +27,8 @@ typedef struct {
   unsigned keep_limit;
   unsigned class_quota;  // Of each class within a segment.
   float eta;
-  int reorder_corners;
-  int compare_classes;
+  unsigned short reorder_corners;
+  unsigned short compare_classes;
   unsigned offset_up_to;  // Classes are moved apart if the candidates are at most this many,
   float class_offset;     // by this much, or if it is 0 by the largest corner plus 1.
 
@@ -39,7 +39,7 @@ typedef struct {
   unsigned grid_stride;  // Of the links.
   unsigned tallies;      // Of the classes under a quota, with twice the kept boxes' stride.
 } SuppressParams;
-HAS_WORDS(SuppressParams, 19);
+HAS_WORDS(SuppressParams, 18);
 
 // The leading candidates, with their boxes loaded and a word for each.
 typedef struct {
@@ -69,11 +69,11 @@ typedef struct {
 HAS_WORDS(SoftParams, 2);
 
 typedef struct {
-  int sorted;
   unsigned decided;  // Candidates that bands have decided.
-  int writes;
+  unsigned short sorted;
+  unsigned short bounds_are_corners;  // Unless they are empty, they are the boxes as decoded.
 } SweepParams;
-HAS_WORDS(SweepParams, 3);
+HAS_WORDS(SweepParams, 2);
 
 typedef struct {
   Cube owners;

@@ -9,12 +9,14 @@
 #include "nms/suppress/entrant.cl"
 #include "nms/suppress/kept.cl"
 
-// The most that fits, in 48 KiB for 512 items and in 16 KiB for fewer.
-#define TRAY                                  \
-  (GROUP_SIZE >= 512   ? (SHAPES ? 256 : 320) \
-   : GROUP_SIZE >= 256 ? (SHAPES ? 64 : 96)   \
-   : GROUP_SIZE >= 128 ? 64                   \
-                       : 32)
+// The most that fits, in 48 KiB for 512 items, and for fewer in 32 KiB with the long slab or
+// else 16.
+#define TRAY                                                       \
+  (GROUP_SIZE >= 512                        ? (SHAPES ? 256 : 320) \
+   : GROUP_SIZE >= 256 && SLAB_KEYS >= 1024 ? (SHAPES ? 128 : 160) \
+   : GROUP_SIZE >= 256                      ? (SHAPES ? 64 : 96)   \
+   : GROUP_SIZE >= 128                      ? 64                   \
+                                            : 32)
 
 // A file is pasted in only once, even inside a false #if, so kept.cl must come before these.
 #if GROUP_SIZE == 1
@@ -97,17 +99,16 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
   uint slabs = 0;
   while ((remaining != 0) & has_more(&job, &supply) & (kept.count < keep_limit)) {
     uint count = min(remaining, (uint)SLAB);
-    if (selects) {
-      count = min(count, supply_slab(&f, selection, &supply));
-    } else {
-      FOR_EACH_IN_GROUP(i, count) selection->slab[i] = supply.keys[s.entrants - remaining + i];
-      sync_local();
-    }
+    if (selects) count = min(count, supply_slab(&f, selection, &supply));
     uint at = 0;
     do {
       const bool exists = at + ITEM < count;
       Box box = no_box();
-      if (exists) box = load_box(&s, &source, selection->slab[at + ITEM]);
+      if (exists) {
+        box = load_box(&s, &source,
+                       selects ? selected_key(selection, at + ITEM)
+                               : supply.keys[s.entrants - remaining + at + ITEM]);
+      }
       decide_block(&s, &memory, &kept, exists, box);
       at += GROUP_SIZE;
     } while ((at < count) & (kept.count < keep_limit));
@@ -120,13 +121,14 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
   }
 
   sync_all();  // All have read the state before it changes.
-  if (MAY_USE(SWEEP_WRITES) && stage.writes) {
+  if (ITEM == 0) s.state[STATE_KEPT] = kept.count;
+  if (USES(&job, SWEEP_WRITES)) {
     const Sink sink = SINK_FROM_ARGUMENTS(&source);
     const Result result = {s.image, kept.boxes.keys, kept.count,
-                           kept.count != 0 ? kept.boxes.keys[kept.count - 1] : NO_KEY};
+                           kept.count != 0 ? kept.boxes.keys[kept.count - 1] : NO_KEY,
+                           stage.bounds_are_corners ? kept.boxes.bounds : 0};
     write_block(&sink, &result);
   } else {
-    if (ITEM == 0) s.state[STATE_KEPT] = kept.count;
     if (GRID && ITEM == 0) s.state[STATE_LEAST_OCTAVE] = kept.grid.least_octave;
     FOR_EACH_IN_GROUP(i, GRID ? 4 : 0) s.state[STATE_OCTAVES + i] = memory.used_octaves[i];
   }
