@@ -39,7 +39,7 @@ Algorithm fastest_algorithm(const Schedule& limits, const Spec& spec, const Tuni
   const double sort = sort_launches + load * candidates * sort_of_key;
   const double selection =
       slabs * candidates * (tuning.serial != 0 ? serial_selection_of_key : selection_of_key);
-  const bool sorts = spec.ids_break_ties() || sort < selection;
+  const bool sorts = sort < selection;
   const double sweep = (sorts ? sort : selection) + slabs * sweep_of_slab;
   const double bands = sort + band_launches + load * visited * band_of_row;
   if (can_band && bands < sweep) return Algorithm::bands;

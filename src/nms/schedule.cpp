@@ -63,17 +63,16 @@ void choose_greedy_stages(Schedule& schedule, const Spec& spec, const Tuning& tu
         spec, schedule,
         std::min(schedule.entrants, candidates_per_detection * schedule.keep_limit));
   }
-  // Selection reads only keys, which do not hold class ids. Owners need the entrants to stay
-  // listed.
+  // Owners need all entrants to stay listed.
   const bool is_long = schedule.capacity > (tuning.serial != 0 ? 4096 : 65536);
   schedule.sweep_prunes = is_long && !spec.needs_owners();
   schedule.sorts_candidates =
-      algorithm != Algorithm::sweep || spec.ids_break_ties() ||
+      algorithm != Algorithm::sweep ||
       (spec.needs_owners() && (is_long || schedule.entrants < schedule.capacity));
   schedule.uses_grid = tuning.algorithm != 0
                            ? algorithm != Algorithm::sweep
                            : schedule.banded > 0 || schedule.keep_limit > kept_without_grid(tuning);
-  if (!spec.ids_break_ties() && !spec.needs_owners()) {
+  if (!spec.needs_owners()) {
     schedule.room = std::min(schedule.capacity, affordable_room(spec, schedule));
   }
 }

@@ -95,6 +95,18 @@ TEST_CASE("windows keep every rule of the filter", "[nms]") {
   check_overflowing(problem, 480000);
 }
 
+TEST_CASE("class ids break ties across slabs and windows", "[nms]") {
+  constexpr std::int64_t count = 140000;
+  const Scores kind = GENERATE(Scores::tied, Scores::levels, Scores::adjacent);
+  Problem problem = many_scores(kind, {1, 1, count}, GENERATE(Boxes::identical, Boxes::lattice));
+  Random random(9);
+  Values ids(count);
+  for (double& id : ids) id = static_cast<double>((random.below(256) - 128) * 0x1000000);
+  problem.set_classes(ids);
+  CAPTURE(kind);
+  check_overflowing(problem, count);
+}
+
 TEST_CASE("windows of best classes, and of tiles", "[nms]") {
   Problem problem = many_scores(Scores::uniform, {2, 2, 160000}, Boxes::identical);
   problem.options.best_class_only = true;

@@ -1,8 +1,8 @@
 // Takes the next slab of keys, in order, from an unordered list. One histogram both finds how many
 // fit and sorts them into bins, which leaves each key to be ranked among the few of its bin.
 // Needs SLAB, a power of two of at least GROUP_SIZE.
-#include "common/key.cl"
 #include "group/collectives.cl"
+#include "nms/order/rank.cl"
 
 #define BINS_PER_ITEM (SLAB / GROUP_SIZE)
 
@@ -34,8 +34,31 @@ typedef struct {
   uint taken;    // The keys in the bins before it.
 } Selection;
 
-// Keys from `least` to `most`, in at most SLAB^2 steps of 2^shift. Bin b starts near step b^2, as
-// the best scores crowd together where a detector saturates.
+// What keys are binned by is their ordinal: the key itself, if that tells its rank. Otherwise it is
+// the score's word or, once one score has too many keys for a slab, the class and index of those.
+typedef struct {
+  const Job* job;
+  uint image;
+  ulong after;
+  bool is_in_tie;
+  uint tie;
+} Ordinals;
+
+// NO_KEY, or else less than `least_ordinal`, for a key that is not wanted.
+INLINE ulong ordinal_of(const Ordinals* o, ulong key) {
+  if (keys_tell_rank(o->job)) return key;
+  if (o->is_in_tie && high_word(key) != o->tie) return NO_KEY;
+  if (!ranks_before(o->job, o->image, o->after, key)) return NO_KEY;
+  return o->is_in_tie ? upsample(class_order_of(o->job, o->image, (uint)key), (uint)key)
+                      : high_word(key);
+}
+
+INLINE ulong least_ordinal(const Ordinals* o) {
+  return keys_tell_rank(o->job) ? o->after + 1 : 0;
+}
+
+// Ordinals from `least` to `most`, in at most SLAB^2 steps of 2^shift. Bin b starts near step b^2,
+// as the best scores crowd together where a detector saturates.
 typedef struct {
   ulong least;
   ulong most;
@@ -50,10 +73,10 @@ INLINE Binning make_binning(ulong least, ulong most) {
 // Halving a float's bits gives a rough square root that never falls and has an exact inverse.
 #define HALF_BIAS (as_uint(1.0f) / 2)
 
-// For a key that `is_binned`.
-INLINE uint bin_of(Binning binning, ulong key) {
+// For an ordinal that `is_binned`.
+INLINE uint bin_of(Binning binning, ulong ordinal) {
   // Many GPUs take dozens of instructions to shift 64 bits. These shifts count modulo 32.
-  const ulong distance = key - binning.least;
+  const ulong distance = ordinal - binning.least;
   const uint low = binning.shift < 32 ? (uint)distance : high_word(distance);
   const uint high = binning.shift < 32 ? high_word(distance) : 0;
   const float step = low >> binning.shift | high << 1 << ~binning.shift;
@@ -66,18 +89,21 @@ INLINE ulong bin_start(Binning binning, uint bin) {
   return (ulong)step << binning.shift;
 }
 
-INLINE bool is_binned(Binning binning, ulong key) {
-  return key - binning.least <= binning.most - binning.least;
+INLINE bool is_binned(Binning binning, ulong ordinal) {
+  return ordinal - binning.least <= binning.most - binning.least;
 }
 
-// Spans the keys from `floor` up. Each word is bounded on its own, as atomics have 32 bits.
-INLINE Binning span_keys(__local Selection* s, __global const ulong* keys, uint count,
-                         ulong floor) {
+// Spans the wanted keys. Each word is bounded on its own, as atomics have 32 bits.
+INLINE Binning span_keys(__local Selection* s, const Ordinals* o, __global const ulong* keys,
+                         uint count) {
+  const ulong floor = least_ordinal(o);
   FOR_EACH_IN_GROUP(i, 4) s->bounds[i] = UINT_MAX;
   uint4 bounds = UINT_MAX;
   FOR_EACH_KEY(key, keys, count) {
-    const uint2 words = (uint2)(high_word(key), (uint)key);
-    if (key >= floor) bounds = min(bounds, (uint4)(words, ~words));
+    const ulong ordinal = ordinal_of(o, key);
+    const uint2 words = (uint2)(high_word(ordinal), (uint)ordinal);
+    const bool is_wanted = keys_tell_rank(o->job) ? ordinal >= floor : ordinal != NO_KEY;
+    if (is_wanted) bounds = min(bounds, (uint4)(words, ~words));
   }
   sync_local();
   local_min4(s->bounds, bounds);
@@ -87,12 +113,13 @@ INLINE Binning span_keys(__local Selection* s, __global const ulong* keys, uint 
 }
 
 // Leaves each bin's start in `bins`, and sets `cut_bin` and `taken`.
-INLINE void count_bins(__local Selection* s, __global const ulong* keys, uint count,
-                       Binning binning) {
+INLINE void count_bins(__local Selection* s, const Ordinals* o, __global const ulong* keys,
+                       uint count, Binning binning) {
   FOR_EACH_IN_GROUP(i, SLAB) s->bins[i] = 0;
   sync_local();
   FOR_EACH_KEY(key, keys, count) {
-    if (is_binned(binning, key)) local_add(&s->bins[bin_of(binning, key)], 1);
+    const ulong ordinal = ordinal_of(o, key);
+    if (is_binned(binning, ordinal)) local_add(&s->bins[bin_of(binning, ordinal)], 1);
   }
   sync_local();
   const uint first = ITEM * BINS_PER_ITEM;
@@ -113,10 +140,10 @@ INLINE void count_bins(__local Selection* s, __global const ulong* keys, uint co
 
 // Orders the `count` keys that lie in their bins, once each entry of `bins` has moved to its bin's
 // end. Keys are compared four at a time; those of other bins count as they should.
-INLINE void rank_keys(__local Selection* s, Binning binning, uint count) {
+INLINE void rank_keys(__local Selection* s, const Ordinals* o, Binning binning, uint count) {
   FOR_EACH_IN_GROUP(i, count) {
     const ulong key = s->slab[i];
-    const uint bin = bin_of(binning, key);
+    const uint bin = bin_of(binning, ordinal_of(o, key));
     const uint start = bin == 0 ? 0 : s->bins[bin - 1] & ~3u;
     const uint end = s->bins[bin];
     uint rank = start;
@@ -124,7 +151,10 @@ INLINE void rank_keys(__local Selection* s, Binning binning, uint count) {
     for (uint at = start; at < end; at += 4) {
       __local const ulong2* pairs = (__local const ulong2*)(s->slab + at);
       const ulong4 others = (ulong4)(pairs[0], pairs[1]);
-      rank += (others.x < key) + (others.y < key) + (others.z < key) + (others.w < key);
+      rank += ranks_before(o->job, o->image, others.x, key) +
+              ranks_before(o->job, o->image, others.y, key) +
+              ranks_before(o->job, o->image, others.z, key) +
+              ranks_before(o->job, o->image, others.w, key);
     }
     s->in_turn.order[rank] = i;
   }
@@ -134,27 +164,48 @@ INLINE ulong selected_key(__local const Selection* s, uint rank) {
   return s->slab[s->in_turn.order[rank]];
 }
 
-// Selects the least keys from `floor` up, and returns how many: up to SLAB, and 0 only if
-// there are none.
-INLINE uint select_slab(__local Selection* s, __global const ulong* keys, uint count, ulong floor) {
-  Binning binning = span_keys(s, keys, count, floor);
+// Narrows the binning to the keys that fit. Returns false if those of a single ordinal do not.
+INLINE bool fit_bins(__local Selection* s, const Ordinals* o, __global const ulong* keys,
+                     uint count, Binning* binning) {
   bool splits;
+  bool is_single;
   do {
-    count_bins(s, keys, count, binning);
+    is_single = !keys_tell_rank(o->job) && binning->least == binning->most;
+    count_bins(s, o, keys, count, *binning);
     splits = s->taken == 0 && s->cut_bin != SLAB;  // The first bin with keys holds too many.
     // The range ends before the bin that does not fit or, if that is the first, becomes that bin.
-    const ulong last = bin_start(binning, s->cut_bin + splits) - 1;
-    binning.most = binning.least + min(last, binning.most - binning.least);
-    if (splits)
-      binning = make_binning(binning.least + bin_start(binning, s->cut_bin), binning.most);
-  } while (splits);
+    const ulong last = bin_start(*binning, s->cut_bin + splits) - 1;
+    binning->most = binning->least + min(last, binning->most - binning->least);
+    if (splits) {
+      *binning = make_binning(binning->least + bin_start(*binning, s->cut_bin), binning->most);
+    }
+  } while (splits & !is_single);
+  return !splits;
+}
+
+// Selects the best keys that rank after `after`, and returns how many: up to SLAB, and 0 only if
+// the list is empty.
+INLINE uint select_slab(__local Selection* s, const Job* job, uint image,
+                        __global const ulong* keys, uint count, ulong after) {
+  Ordinals ordinals = {job, image, after, false, 0};
+  const Ordinals* o = &ordinals;
+  Binning binning;
+  bool fits;
+  do {
+    binning = span_keys(s, o, keys, count);
+    fits = fit_bins(s, o, keys, count, &binning) || !CLASS_IDS;
+    if (!fits) ordinals.is_in_tie = true;
+    if (!fits) ordinals.tie = (uint)binning.least;
+  } while (!fits);
   FOR_EACH_KEY(key, keys, count) {
-    if (is_binned(binning, key)) s->slab[local_add(&s->bins[bin_of(binning, key)], 1)] = key;
+    const ulong ordinal = ordinal_of(o, key);
+    if (is_binned(binning, ordinal))
+      s->slab[local_add(&s->bins[bin_of(binning, ordinal)], 1)] = key;
   }
   const uint taken = s->taken;
   FOR_EACH_IN_GROUP(i, 4) s->slab[taken + i] = NO_KEY;
   sync_local();
-  rank_keys(s, binning, taken);
+  rank_keys(s, o, binning, taken);
   sync_local();
   return taken;
 }

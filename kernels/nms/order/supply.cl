@@ -8,7 +8,7 @@ typedef struct {
   __global ulong* keys;
   __global uint* counter;  // The filter's.
   uint class_index;
-  Window window;  // Its floor rises as keys are supplied.
+  Window window;  // It starts after the last key that was supplied.
   uint length;
   uint left;      // Keys of the list that are still to be supplied.
   uint unlisted;  // Candidates that no whole list has held yet.
@@ -33,7 +33,7 @@ INLINE Supply open_supply(const Job* job, uint segment, uint class_index, uint c
 }
 
 INLINE bool has_more(const Job* job, const Supply* supply) {
-  return (supply->left != 0) | (USES(job, SWEEP_REFILTERS) & (supply->window.ceiling != NO_KEY));
+  return (supply->left != 0) | (USES(job, SWEEP_REFILTERS) & (supply->window.last != NO_KEY));
 }
 
 // For a sample that fits the list, and whose best slab stands for about half a list of keys.
@@ -65,23 +65,23 @@ INLINE uint supply_slab(const Filter* f, __local Selection* selection, Supply* s
   Window* window = &supply->window;
   bool is_due = USES(job, SWEEP_REFILTERS) && supply->left == 0;
   if (is_due) {
-    const Window rest = {window->ceiling + 1, NO_KEY, thinning_for(job, supply->unlisted)};
+    const Window rest = {window->last, NO_KEY, thinning_for(job, supply->unlisted)};
     *window = rest;
   }
   uint count;
   do {
     const uint counted = MAY_USE(SWEEP_REFILTERS) ? list_window(f, supply, is_due) : 0;
-    count = select_slab(selection, supply->keys, supply->length, window->floor);
+    count = select_slab(selection, job, f->image, supply->keys, supply->length, window->after);
     // A list that is not whole serves as a sample. If it overflowed, the window always narrows, but
     // its keys may be far from typical, so from the second time on an even sample comes next.
     is_due = USES(job, SWEEP_REFILTERS) && !supply->is_whole;
     if (is_due) {
       const uint taken = min(count, max(room_of(job) / 2 / window->thinning, 1u));
-      if (taken != 0) window->ceiling = selected_key(selection, taken - 1);
+      if (taken != 0) window->last = selected_key(selection, taken - 1);
       window->thinning = window->thinning == 1 ? thinning_for(job, counted) : 1;
     }
   } while (is_due);
-  if (count != 0) window->floor = selected_key(selection, count - 1) + 1;
+  if (count != 0) window->after = selected_key(selection, count - 1);
   supply->left -= count;
   return count;
 }

@@ -1,11 +1,13 @@
 // Appends candidates' keys to their segments' lists, in no fixed order.
+#include "nms/order/rank.cl"
 #include "nms/source/boxes.cl"
 #include "nms/source/scores.cl"
 
-// The keys from `floor` to `ceiling`, or an even sample of one in `thinning` of them.
+// The keys that rank after `after` and up to `last`, or an even sample of one in `thinning` of
+// them.
 typedef struct {
-  ulong floor;
-  ulong ceiling;
+  ulong after;
+  ulong last;
   uint thinning;
 } Window;
 
@@ -58,9 +60,11 @@ INLINE bool is_repeat(const Filter* f) {
   return USES(f->source->job, SWEEP_REFILTERS) && f->is_repeat;
 }
 
-INLINE bool is_in_window(Window window, ulong key) {
-  const bool is_sampled = mul_hi((uint)key * 0x9E3779B1u, window.thinning) == 0;
-  return is_sampled & (key >= window.floor) & (key <= window.ceiling);
+INLINE bool is_in_window(const Filter* f, ulong key) {
+  const Job* job = f->source->job;
+  return mul_hi((uint)key * 0x9E3779B1u, f->window.thinning) == 0 &&
+         ranks_before(job, f->image, f->window.after, key) &&
+         !ranks_before(job, f->image, f->window.last, key);
 }
 
 typedef struct {
@@ -83,7 +87,7 @@ OUTLINED void append_score(const Filter* f, uint class_index, uint box, uint sco
   const Job* job = f->source->job;
   const Position at = {f->image, class_index, box};
   const ulong key = upsample(~score_bits, make_index(job, class_index, first_box_number(f) + box));
-  if (is_repeat(f) && !is_in_window(f->window, key)) return;
+  if (is_repeat(f) && !is_in_window(f, key)) return;
   if (USES(job, CLASS_RULES) && !passes_class_rules(f, at, score_bits)) return;
   const Room room = reserve_keys(f, class_index, 1);
   if (room.count != 0) *room.keys = key;

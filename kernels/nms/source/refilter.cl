@@ -5,7 +5,7 @@
 OUTLINED void refilter(const Filter* first, uint class_index, Window window) {
   const Job* job = first->source->job;
   FilterParams p = *first->p;
-  if (~high_word(window.ceiling) > p.score_floor) p.score_bound = key_score(window.ceiling);
+  if (~high_word(window.last) > p.score_floor) p.score_bound = key_score(window.last);
   Filter f = *first;
   f.p = &p;
   f.is_repeat = true;

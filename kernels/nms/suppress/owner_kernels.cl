@@ -1,6 +1,5 @@
 // After greedy NMS: each entrant's owner, the first kept box that is the entrant or matches it.
-#include "group/collectives.cl"
-#include "nms/order/lists.cl"
+#include "nms/order/rank.cl"
 #include "nms/suppress/entrant.cl"
 #include "nms/suppress/rows.cl"
 #include "nms/suppress/search.cl"
@@ -14,11 +13,10 @@ KERNEL void clear_owners(__global int* owners, Cube layout, uint box_count) {
 
 // How many of `count` kept keys rank before `key`.
 INLINE uint kept_before(const Segment* s, __global const ulong* kept, uint count, ulong key) {
-  const uint3 rank = rank_of(s->job, s->image, key);
   uint low = 0;
   while (low < count) {
     const uint middle = (low + count) / 2;
-    const bool is_before = is_less(rank_of(s->job, s->image, kept[middle]), rank);
+    const bool is_before = ranks_before(s->job, s->image, kept[middle], key);
     low = is_before ? middle + 1 : low;
     count = is_before ? count : middle;
   }

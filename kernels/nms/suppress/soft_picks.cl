@@ -1,7 +1,7 @@
 // The picks of a round of Soft-NMS: the best candidates that are left, in order, as far as none of
 // them lowers another. Each item has every GROUP_SIZE-th candidate, and offers its best.
 #include "group/collectives.cl"
-#include "nms/order/lists.cl"
+#include "nms/order/rank.cl"
 #include "nms/suppress/segment.cl"
 
 // A given area can make a factor negative, and so a negative score positive.

@@ -3,7 +3,6 @@
 // launches it may run the filter first and the sink last.
 // Needs SLAB_KEYS: the slab that local memory has room for.
 #define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
-#include "nms/order/lists.cl"
 #include "nms/order/supply.cl"
 #include "nms/sink/slot.cl"
 #include "nms/suppress/entrant.cl"
@@ -34,7 +33,8 @@ INLINE void prune(const Segment* s, const Source* source, __local BlockMemory* m
   uint first = 0;
   do {
     const ulong key = supply->keys[min(first + ITEM, count - 1)];
-    const bool is_left = first + ITEM < count && key >= supply->window.floor;
+    const bool is_left =
+        first + ITEM < count && ranks_before(s->job, s->image, supply->window.after, key);
     const bool stays = can_be_kept(s, m, kept, is_left, load_box(s, source, key));
     sync_all();  // These keys are read before any is overwritten.
     if (stays) supply->keys[local_add(length, 1)] = key;
@@ -94,7 +94,7 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
   Kept kept = begin_keeping(&s, &source, &memory, &selection->taken, stage.decided != 0);
   Supply supply = open_supply(&job, s.number, get_group_id(2), s.candidates);
   // Neither the sort nor the bands can do anything with a list that is not whole.
-  const bool selects = keys_tell_rank(&job) && (!stage.sorted || !supply.is_whole);
+  const bool selects = !stage.sorted || !supply.is_whole;
   uint remaining = excess(s.entrants, supply.is_whole ? stage.decided : 0);
   uint slabs = 0;
   while ((remaining != 0) & has_more(&job, &supply) & (kept.count < keep_limit)) {
