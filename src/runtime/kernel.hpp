@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <cstdint>
 #include <string>
@@ -30,8 +31,9 @@ struct Kernel {
   const char* name = "";
   std::int64_t group_size = 1;
 
-  /// A bit for each buffer argument that is set to null, and need not be set so again.
-  mutable std::bitset<64> null_arguments{};
+  /// The arguments' bytes one after another, and a bit for each that the kernel still has.
+  mutable std::array<unsigned char, 1024> argument_bytes{};
+  mutable std::bitset<64> has_argument{};
 };
 
 /// Builds kernel `name` of a file under kernels/. Its source sees `defines`, those that

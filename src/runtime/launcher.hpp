@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <tuple>
 #include <type_traits>
 #include <variant>
@@ -35,8 +36,8 @@ class Launcher {
   /// stands for what it holds. Nothing is launched for zero groups.
   template <class... Arguments>
   void launch(const Kernel& kernel, Groups groups, const Arguments&... arguments) {
-    cl_uint index = 0;
-    (set_argument(kernel, index, arguments), ...);
+    Position at;
+    (set_argument(kernel, at, arguments), ...);
     enqueue(kernel, groups);
   }
 
@@ -47,39 +48,50 @@ class Launcher {
   void finish();
 
  private:
+  /// Of the next argument.
+  struct Position {
+    cl_uint index = 0;
+    std::size_t byte = 0;
+  };
+
+  /// Skips a value that the kernel has already. An equal handle may be a new buffer's, though.
   template <class Value>
-  static void set_argument(const Kernel& kernel, cl_uint& index, const Value& value) {
+  static void set_argument(const Kernel& kernel, Position& at, const Value& value) {
     static_assert(std::is_trivially_copyable_v<Value>);
     // NOLINTNEXTLINE(bugprone-sizeof-expression): a cl_mem is passed as the handle itself.
-    check(clSetKernelArg(kernel.handle(), index++, sizeof(Value), &value), "set an argument of ",
-          kernel.name);
-  }
-
-  static void set_argument(const Kernel& kernel, cl_uint& index, cl_mem buffer) {
-    if (buffer == nullptr && kernel.null_arguments.test(index)) {
-      ++index;
-    } else {
-      set_argument<cl_mem>(kernel, index, buffer);
-      kernel.null_arguments.set(index - 1, buffer == nullptr);
+    constexpr std::size_t size = sizeof(Value);
+    const void* bytes = &value;
+    unsigned char* known = &kernel.argument_bytes.at(at.byte + size - 1) - (size - 1);
+    if (!kernel.has_argument[at.index] || std::memcmp(known, bytes, size) != 0) {
+      kernel.has_argument.reset(at.index);
+      check(clSetKernelArg(kernel.handle(), at.index, size, bytes), "set an argument of ",
+            kernel.name);
+      std::memcpy(known, bytes, size);
+      if constexpr (std::is_same_v<Value, cl_mem>) {
+        kernel.has_argument[at.index] = value == nullptr;
+      } else {
+        kernel.has_argument[at.index] = true;
+      }
     }
+    ++at.index;
+    at.byte += size;
   }
 
   template <std::size_t Count>
-  static void set_argument(const Kernel& kernel, cl_uint& index,
+  static void set_argument(const Kernel& kernel, Position& at,
                            const std::array<cl_mem, Count>& buffers) {
-    for (cl_mem buffer : buffers) set_argument(kernel, index, buffer);
+    for (cl_mem buffer : buffers) set_argument(kernel, at, buffer);
   }
 
   template <class... Values>
-  static void set_argument(const Kernel& kernel, cl_uint& index,
+  static void set_argument(const Kernel& kernel, Position& at,
                            const std::tuple<Values...>& values) {
-    std::apply([&](const auto&... value) { (set_argument(kernel, index, value), ...); }, values);
+    std::apply([&](const auto&... value) { (set_argument(kernel, at, value), ...); }, values);
   }
 
   template <class... Values>
-  static void set_argument(const Kernel& kernel, cl_uint& index,
-                           const std::variant<Values...>& one) {
-    std::visit([&](const auto& value) { set_argument(kernel, index, value); }, one);
+  static void set_argument(const Kernel& kernel, Position& at, const std::variant<Values...>& one) {
+    std::visit([&](const auto& value) { set_argument(kernel, at, value); }, one);
   }
 
   void enqueue(const Kernel& kernel, Groups groups);
