@@ -6,10 +6,13 @@
 
 #define BINS_PER_ITEM (SLAB / GROUP_SIZE)
 
-// Four keys that lie GROUP_SIZE apart. Past the end it reads the last again.
+// Four keys that lie GROUP_SIZE apart. Those past the end are not read.
 INLINE ulong4 load_four_keys(__global const ulong* keys, uint at, uint count) {
-  const uint4 places = min(at + (uint4)(0, 1, 2, 3) * GROUP_SIZE, count - 1);
-  return (ulong4)(keys[places.x], keys[places.y], keys[places.z], keys[places.w]);
+  keys += at;
+  count -= at;
+  return (ulong4)(keys[0], GROUP_SIZE < count ? keys[GROUP_SIZE] : 0,
+                  2 * GROUP_SIZE < count ? keys[2 * GROUP_SIZE] : 0,
+                  3 * GROUP_SIZE < count ? keys[3 * GROUP_SIZE] : 0);
 }
 
 // Shares a list among the items, with four loads under way at once. The second and the last loop
@@ -75,11 +78,7 @@ INLINE Binning make_binning(ulong least, ulong most) {
 
 // For an ordinal that `is_binned`.
 INLINE uint bin_of(Binning binning, ulong ordinal) {
-  // Many GPUs take dozens of instructions to shift 64 bits. These shifts count modulo 32.
-  const ulong distance = ordinal - binning.least;
-  const uint low = binning.shift < 32 ? (uint)distance : high_word(distance);
-  const uint high = binning.shift < 32 ? high_word(distance) : 0;
-  const float step = low >> binning.shift | high << 1 << ~binning.shift;
+  const float step = (uint)((ordinal - binning.least) >> binning.shift);
   return (uint)as_float(as_uint(step) / 2 + HALF_BIAS);
 }
 

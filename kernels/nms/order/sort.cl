@@ -36,9 +36,8 @@ INLINE uint3 sort_place(const Pass* pass, ulong key) {
 }
 
 INLINE bool precedes(const Pass* pass, ulong a, ulong b) {
-  const bool keys_decide = high_word(a) != high_word(b)
-                               ? pass->order != BY_CLASS
-                               : pass->order == BY_SCORE && keys_tell_rank(pass->job);
+  const bool has_ties = !keys_tell_rank(pass->job) || USES(pass->job, MERGING);
+  const bool keys_decide = pass->order != BY_CLASS && (!has_ties || high_word(a) != high_word(b));
   return keys_decide ? a < b : is_less(sort_place(pass, a), sort_place(pass, b));
 }
 
