@@ -68,13 +68,14 @@ INLINE uint2 prefix_sum(uint value, __local uint* work) {
 
 // Whether `a` comes before `b` by x, then y, then z.
 INLINE bool is_less(uint3 a, uint3 b) {
-  return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
+  return (a.x < b.x) | ((a.x == b.x) & (upsample(a.y, a.z) < upsample(b.y, b.z)));
 }
 
-// The least of all items' values by `is_less`. `work` has 3 entries, and a barrier must come
-// before its next use.
-INLINE uint3 group_least(uint3 value, __local uint* work) {
-  FOR_EACH_IN_GROUP(i, 3) work[i] = UINT_MAX;
+// The least value by `is_less` among every `teams`-th item, which is also left in `work`. That has
+// 3 entries for each team, and a barrier must come before its next use.
+INLINE uint3 team_least(uint3 value, __local uint* work, uint teams) {
+  FOR_EACH_IN_GROUP(i, 3 * teams) work[i] = UINT_MAX;
+  work += 3 * (ITEM % teams);
   sync_local();
   local_min(&work[0], value.x);
   sync_local();
@@ -82,7 +83,11 @@ INLINE uint3 group_least(uint3 value, __local uint* work) {
   sync_local();
   if (value.x == work[0] && value.y == work[1]) local_min(&work[2], value.z);
   sync_local();
-  return (uint3)(work[0], work[1], work[2]);
+  return vload3(0, work);
+}
+
+INLINE uint3 group_least(uint3 value, __local uint* work) {
+  return team_least(value, work, 1);
 }
 
 // Whether this is the last of `count` groups to get here; it then sees all that they have written.

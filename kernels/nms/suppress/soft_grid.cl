@@ -70,41 +70,54 @@ typedef struct {
 
 struct Errand {
   __local Neighbours* neighbours;
-  __global uint* claims;  // On each candidate: they rise with the round, then with a better pick.
-  uint first_claim;       // That of the round's first pick.
   uint pick;
 };
 
 INLINE bool meet_box(const Segment* s, Walk* walk, uint i) {
   const Errand* e = walk->errand;
-  if (walk->boxes.keys[i] == NO_KEY) return false;
-  const uint other = e->first_claim - atomic_max(&e->claims[i], e->first_claim - e->pick);
-  if (other == e->pick) return false;
-  if (other < PICKS) local_min(&e->neighbours->complete, max(other, e->pick));
-  if (other < e->pick) return true;
   const uint at = local_add(&e->neighbours->count, 1);
   if (at < MOST_NEIGHBOURS) e->neighbours->entries[at] = i * PICKS + e->pick;
-  if (at >= MOST_NEIGHBOURS) local_min(&e->neighbours->complete, e->pick);
-  return at >= MOST_NEIGHBOURS;
+  // The others leave room for the best pick, without which the round must visit every candidate.
+  const bool is_full = at >= (e->pick == 0 ? MOST_NEIGHBOURS : MOST_NEIGHBOURS / 4 * 3);
+  if (is_full) local_min(&e->neighbours->complete, e->pick);
+  return is_full;
+}
+
+// Strikes out the entries that are gone or listed twice, and finds those that picks share. Claims
+// rise with `kept`, and within a round with a better pick.
+INLINE void claim_neighbours(__local Neighbours* neighbours, __global const ulong* keys,
+                             __global uint* claims, uint kept) {
+  const uint best_claim = (kept + 2) * PICKS;
+  FOR_EACH_IN_GROUP(i, min(neighbours->count, (uint)MOST_NEIGHBOURS)) {
+    const uint at = neighbours->entries[i] / PICKS;
+    const uint pick = neighbours->entries[i] % PICKS;
+    const uint other =
+        keys[at] == NO_KEY ? pick : best_claim - atomic_max(&claims[at], best_claim - pick);
+    if (other == pick) neighbours->entries[i] = NO_BOX;
+    if (other != pick && other < PICKS) local_min(&neighbours->complete, max(other, pick));
+  }
 }
 
 // Lists those of the first `count` picks, when `kept` boxes have been kept. Returns how many picks
-// are complete. All items call it together.
+// are complete: none if a walk takes as long as visiting every candidate. All items call it
+// together.
 INLINE uint list_neighbours(const Segment* s, __local Neighbours* neighbours,
                             __local const Picks* picks, uint count, Boxes staged,
                             __global uint* claims, uint kept, float threshold) {
   if (ITEM == 0) neighbours->count = 0;
   if (ITEM == 0) neighbours->complete = count;
   sync_local();
-  Errand errand = {neighbours, claims, (kept + 2) * PICKS, ITEM / PICK_PARTS};
+  Errand errand = {neighbours, ITEM / PICK_PARTS};
   if (errand.pick < count && !is_empty(pick_at(picks, errand.pick))) {
     const Probe probe = make_probe(&s->metric, pick_at(picks, errand.pick), threshold);
     Walk walk = {&probe, staged, s->entrants, &errand};
     if (!walk_grid(s, reopen_grid(s), vload4(0, s->state + STATE_OCTAVES), &walk,
-                   256 + s->entrants / (2 * GROUP_SIZE), ITEM % PICK_PARTS, PICK_PARTS)) {
-      local_min(&neighbours->complete, errand.pick);
+                   16 + s->entrants / (2 * GROUP_SIZE), ITEM % PICK_PARTS, PICK_PARTS)) {
+      local_min(&neighbours->complete, 0);
     }
   }
+  sync_local();
+  claim_neighbours(neighbours, staged.keys, claims, kept);
   sync_all();
   return neighbours->complete;
 }
@@ -116,7 +129,7 @@ INLINE void decay_neighbours(const Segment* s, const DecayParams* p,
   FOR_EACH_IN_GROUP(i, min(neighbours->count, (uint)MOST_NEIGHBOURS)) {
     const uint at = neighbours->entries[i] / PICKS;
     const uint pick = neighbours->entries[i] % PICKS;
-    if (pick >= count) continue;
+    if (neighbours->entries[i] == NO_BOX || pick >= count) continue;
     staged.keys[at] = decay(&s->metric, p, pick_at(picks, pick), box_at(staged, at), threshold);
   }
 }

@@ -7,6 +7,7 @@ INLINE Offer decay_all(const Segment* s, const DecayParams* p, __local const Pic
   Offer offer = {(uint3)(UINT_MAX), (uint3)(UINT_MAX), 0};
   FOR_EACH_IN_GROUP(i, s->entrants) {
     Box box = box_at(staged, i);
+    if (box.key == NO_KEY) continue;
     uint near = 0;
 #pragma unroll 4
     for (uint pick = 0; pick < min(count, (uint)PICKS); ++pick) {
@@ -45,6 +46,8 @@ KERNEL void soft_nms(SEGMENT_ARGUMENTS, StagedParams staged_params, DecayParams 
   if (uses_grid && kept == 0) start_heap(&s, heap, staged);
 
   uint count = 0;
+  uint pause = 0;  // Rounds without the grid. They double while it keeps failing.
+  uint next_pause = 0;
   bool is_listed = uses_grid;  // Whether the picks' neighbours are.
   do {
     const Offer offer = is_listed ? offer_from_heap(&s, heap, staged.keys)
@@ -52,11 +55,16 @@ KERNEL void soft_nms(SEGMENT_ARGUMENTS, StagedParams staged_params, DecayParams 
     sync_all();  // All have done with the last picks.
     const uint place = choose_picks(&s, &picks, staged, offer, threshold, soft_params.end - kept);
     count = picks.count;
-    if (GRID && (CPU_DEVICE || uses_grid)) {
-      const uint complete = list_neighbours(&s, &neighbours, &picks, uses_grid ? count : 0, staged,
+    const bool walks = uses_grid && pause == 0;
+    pause = excess(pause, 1);
+    is_listed = false;
+    if (GRID && (CPU_DEVICE || walks)) {
+      const uint complete = list_neighbours(&s, &neighbours, &picks, walks ? count : 0, staged,
                                             row_values_of(&s, &staged_params), kept, threshold);
       is_listed = complete != 0;
       if (is_listed) count = complete;
+      if (walks) pause = is_listed ? 0 : next_pause;
+      if (walks) next_pause = is_listed ? 0 : min(2 * next_pause + 1, 63u);
     }
     if (place < count) {
       kept_keys[kept + place] = upsample(offer.best.x, offer.best.z);

@@ -25,6 +25,7 @@ typedef struct {
   uint3 offers[GROUP_SIZE];
   uint offer_count;
   uint work[3];
+  uint team_bests[3 * PICKS];
 } Picks;
 
 INLINE Box pick_at(__local const Picks* picks, uint i) {
@@ -41,7 +42,16 @@ INLINE bool is_near_pick(__local const Picks* picks, uint i, float4 bounds, int 
 INLINE uint choose_picks(const Segment* s, __local Picks* picks, Boxes staged, Offer offer,
                          float threshold, uint most) {
   if (ITEM == 0) picks->offer_count = 0;
-  const bool is_offered = is_less(offer.best, group_least(offer.second, picks->work));
+  bool is_offered = is_less(offer.best, group_least(offer.second, picks->work));
+  // In a sorted list that holds for every item, but only about PICKS are as good as some team's
+  // best.
+  if (PICKS > 1) team_least(offer.best, picks->team_bests, PICKS);
+  bool is_needed = PICKS == 1;
+#pragma unroll 4
+  for (uint i = 0; i < (is_offered && PICKS > 1 ? PICKS : 0); ++i) {
+    is_needed |= !is_less(vload3(i, picks->team_bests), offer.best);
+  }
+  is_offered &= is_needed;
   Box box = no_box();
   if (is_offered) {
     picks->offers[local_add(&picks->offer_count, 1)] = offer.best;
