@@ -1,4 +1,5 @@
-// Seeded problems against the reference, with every algorithm.
+// Seeded problems against the reference, with every algorithm. Tests that need many kernel builds
+// come in parts, which separate processes can share.
 #include <algorithm>
 
 #include "nms/random_inputs.hpp"
@@ -18,8 +19,12 @@ Ints around(const Ints& edges) {
 }
 
 TEST_CASE("random small problems", "[nms]") {
+  check_random({}, around({1, 4, 8, 32, 64, 128, 256}), 12);
+}
+
+TEST_CASE("random small problems with class ids", "[nms]") {
   Recipe recipe;
-  recipe.class_ids = GENERATE(false, true);
+  recipe.class_ids = true;
   check_random(recipe, around({1, 4, 8, 32, 64, 128, 256}), 12);
 }
 
@@ -101,8 +106,7 @@ TEST_CASE("random tiles with class ids", "[nms]") {
   check_random(recipe, {1, 9, 64, 65, 300, 1100}, 12);
 }
 
-TEST_CASE("random mixtures of measures, methods, tiles and merging", "[nms][slow]") {
-  const int variant = GENERATE(range(0, 12));
+void check_mixture(int variant) {
   CAPTURE(variant);
   Random random(variant);
   Recipe recipe;
@@ -119,8 +123,19 @@ TEST_CASE("random mixtures of measures, methods, tiles and merging", "[nms][slow
   check_random(recipe, decays(recipe.method) ? Ints{9, 20} : Ints{1, 33, 150}, 8);
 }
 
-TEST_CASE("random problems with any of the features that kernels are compiled for", "[nms][slow]") {
-  const int variant = GENERATE(range(0, 16));
+TEST_CASE("random mixtures of measures, methods, tiles and merging, part 1", "[nms][slow]") {
+  check_mixture(GENERATE(range(0, 4)));
+}
+
+TEST_CASE("random mixtures of measures, methods, tiles and merging, part 2", "[nms][slow]") {
+  check_mixture(GENERATE(range(4, 8)));
+}
+
+TEST_CASE("random mixtures of measures, methods, tiles and merging, part 3", "[nms][slow]") {
+  check_mixture(GENERATE(range(8, 12)));
+}
+
+void check_features(int variant) {
   CAPTURE(variant);
   Random random(variant);
   Recipe recipe;
@@ -134,6 +149,22 @@ TEST_CASE("random problems with any of the features that kernels are compiled fo
   check_random(recipe, {1, 33, 64, 300}, 8);
   recipe.method = pick(random, decaying_methods);
   check_random(recipe, {20, 40}, 8);
+}
+
+TEST_CASE("random problems with any compiled features, part 1", "[nms][slow]") {
+  check_features(GENERATE(range(0, 4)));
+}
+
+TEST_CASE("random problems with any compiled features, part 2", "[nms][slow]") {
+  check_features(GENERATE(range(4, 8)));
+}
+
+TEST_CASE("random problems with any compiled features, part 3", "[nms][slow]") {
+  check_features(GENERATE(range(8, 12)));
+}
+
+TEST_CASE("random problems with any compiled features, part 4", "[nms][slow]") {
+  check_features(GENERATE(range(12, 16)));
 }
 
 TEST_CASE("every kind of box with every kind of score", "[nms]") {

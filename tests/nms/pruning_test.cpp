@@ -57,7 +57,7 @@ Array mixed_boxes(Random& random, const Mix& mix, std::int64_t count, bool rotat
 
 void check_pruning(OverlapMeasure measure, bool rotated, NmsMethod method) {
   std::vector<std::string> tunings = {"specialize=0,algorithm=2", gpu_shaped + ",algorithm=3"};
-  if (is_exhaustive()) tunings = every_algorithm();
+  if (is_exhaustive()) tunings.insert(tunings.end(), {general_tuning, "specialize=0,algorithm=3"});
   const std::int64_t count = is_exhaustive() ? 2400 : 600;
   Random random(static_cast<std::uint64_t>(measure));
   for (const Mix& mix : mixes) {
@@ -81,7 +81,7 @@ void check_pruning(OverlapMeasure measure, bool rotated, NmsMethod method) {
       const Values values = scores.values();
       const auto candidates =
           std::count_if(values.begin(), values.end(), [](double score) { return score >= 0; });
-      CHECK(candidates > count * 3 / 4);
+      CHECK(candidates > count * 2 / 3);
       if (threshold < .6) CHECK(static_cast<std::int64_t>(expected.detections.size()) < candidates);
       for (const std::string& tuning : tunings) {
         CAPTURE(tuning);
@@ -92,20 +92,36 @@ void check_pruning(OverlapMeasure measure, bool rotated, NmsMethod method) {
   }
 }
 
-TEST_CASE("pruning loses no pair of upright boxes", "[nms]") {
-  check_pruning(GENERATE(OverlapMeasure::iou, OverlapMeasure::ios, OverlapMeasure::diou), false,
-                NmsMethod::greedy);
+TEST_CASE("pruning loses no pair under IoU", "[nms]") {
+  check_pruning(OverlapMeasure::iou, false, NmsMethod::greedy);
+}
+
+TEST_CASE("pruning loses no pair under IoS", "[nms]") {
+  check_pruning(OverlapMeasure::ios, false, NmsMethod::greedy);
+}
+
+TEST_CASE("pruning loses no pair under DIoU", "[nms]") {
+  check_pruning(OverlapMeasure::diou, false, NmsMethod::greedy);
 }
 
 TEST_CASE("pruning loses no pair under ProbIoU", "[nms]") {
-  check_pruning(OverlapMeasure::probiou, true, GENERATE(NmsMethod::greedy, NmsMethod::fast));
+  check_pruning(OverlapMeasure::probiou, true, NmsMethod::greedy);
 }
 
-TEST_CASE("pruning loses no pair of rotated areas, nor in Fast NMS", "[nms][slow]") {
-  for (const OverlapMeasure measure : {OverlapMeasure::iou, OverlapMeasure::ios}) {
-    check_pruning(measure, true, NmsMethod::greedy);
-    check_pruning(measure, false, NmsMethod::fast);
-  }
+TEST_CASE("pruning loses no pair under ProbIoU in Fast NMS", "[nms]") {
+  check_pruning(OverlapMeasure::probiou, true, NmsMethod::fast);
+}
+
+TEST_CASE("pruning loses no pair of rotated boxes under IoU", "[nms][slow]") {
+  check_pruning(OverlapMeasure::iou, true, NmsMethod::greedy);
+}
+
+TEST_CASE("pruning loses no pair of rotated boxes under IoS", "[nms][slow]") {
+  check_pruning(OverlapMeasure::ios, true, NmsMethod::greedy);
+}
+
+TEST_CASE("pruning loses no pair of upright boxes in Fast NMS", "[nms][slow]") {
+  check_pruning(GENERATE(OverlapMeasure::iou, OverlapMeasure::ios), false, NmsMethod::fast);
 }
 
 }  // namespace

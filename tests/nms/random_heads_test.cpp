@@ -27,8 +27,7 @@ TEST_CASE("random heads level by level", "[nms]") {
   check_random(recipe_of(head, box_type, score_type), {1, 30, 100, 400}, 10);
 }
 
-TEST_CASE("random heads with any coding, types, parts and levels", "[nms][slow]") {
-  const int variant = GENERATE(range(0, 15));
+void check_any_head(int variant) {
   CAPTURE(variant);
   Random random(variant);
   const auto type = [&] { return pick(random, {Type::f16, Type::f32, Type::i8, Type::u8}); };
@@ -42,6 +41,18 @@ TEST_CASE("random heads with any coding, types, parts and levels", "[nms][slow]"
   if (variant == 2) recipe.method = NmsMethod::fast;
   if (variant == 4) recipe.method = NmsMethod::soft_gaussian;
   check_random(recipe, decays(recipe.method) ? Ints{1, 30} : Ints{1, 30, 200}, 10);
+}
+
+TEST_CASE("random heads with any coding, types, parts and levels, part 1", "[nms][slow]") {
+  check_any_head(GENERATE(range(0, 5)));
+}
+
+TEST_CASE("random heads with any coding, types, parts and levels, part 2", "[nms][slow]") {
+  check_any_head(GENERATE(range(5, 10)));
+}
+
+TEST_CASE("random heads with any coding, types, parts and levels, part 3", "[nms][slow]") {
+  check_any_head(GENERATE(range(10, 15)));
 }
 
 TEST_CASE("a plan runs heads of other strides, scales, batches and input sizes", "[nms]") {

@@ -219,8 +219,10 @@ class Drawing {
     if (!recipe_.class_ids && (class_by_class || classes_ == 1) && !recipe_.owners) {
       options_.max_candidates_per_class = limit(5);
     }
-    if (options_.max_candidates_per_class == no_limit &&
-        !(class_by_class && classes_ > 1 && stateful)) {
+    // Rotated boxes compare classes in place of an offset.
+    const bool may_split = class_by_class || (recipe_.rotated && !recipe_.class_ids &&
+                                              options_.class_mode == ClassMode::offset);
+    if (options_.max_candidates_per_class == no_limit && !(may_split && classes_ > 1 && stateful)) {
       options_.max_candidates = limit(4);
       if (recipe_.head)
         inputs_.head->model.limits_pairs_to_boxes = options_.method != NmsMethod::fast && one_in(6);
