@@ -6,10 +6,13 @@
 #include <exception>
 #include <iostream>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "cldet/cldet.hpp"
 #include "cldet/reference/divide.hpp"
 #include "cldet/reference/gather_nd.hpp"
+#include "harness/stand_in.hpp"
 #include "support/compare.hpp"
 #include "support/mask_scene.hpp"
 #include "support/nms_check.hpp"
@@ -38,11 +41,32 @@ class Tour {
   void nms(const HostNmsInputs& host, const NmsOptions& options, double tolerance = 0) {
     const NmsInputs inputs = upload(queue_, host);
     NmsPlan plan(device_, inputs, options, Scratch::caller);
-    const NmsOutputs outputs = allocate_outputs(queue_, inputs, plan.slots());
+    const NmsOutputs outputs = allocate_outputs(queue_, inputs, options);
     EnqueueOptions run = run_;
     run.scratch = queue_.allocate(plan.scratch_bytes());
     plan.enqueue(queue_.get(), inputs, outputs, run);
     finish(first_difference(download(queue_, outputs), host, options, tolerance));
+  }
+
+  /// The run after one whose second launch failed has counters to reset.
+  void nms_after_a_failure(const HostNmsInputs& host) {
+    const NmsInputs inputs = upload(queue_, host);
+    const NmsOutputs outputs = allocate_outputs(queue_, inputs, NmsOptions());
+    NmsPlan plan(device_, inputs, {}, Scratch::caller);
+    EnqueueOptions run = run_;
+    run.scratch = queue_.allocate(plan.scratch_bytes());
+    try {
+      test::StandIn driver;
+      int launches = 0;
+      driver.verdict = [&](const std::string& call) {
+        return call == "clEnqueueNDRangeKernel" && ++launches == 2 ? CL_OUT_OF_RESOURCES
+                                                                   : CL_SUCCESS;
+      };
+      plan.enqueue(queue_.get(), inputs, outputs, run);
+    } catch (const Error&) {
+      plan.enqueue(queue_.get(), inputs, outputs, run);
+    }
+    finish(first_difference(download(queue_, outputs), host, {}));
   }
 
   void gather(const Array& data, const Array& indices, const GatherNdOptions& options) {
@@ -114,7 +138,7 @@ void visit_grid(Tour& tour) {
 }
 
 /// More candidates than one tile of the sort holds, on a GPU or a CPU.
-void visit_merge(Tour& tour) {
+void visit_long_sort(Tour& tour) {
   NmsOptions options;
   options.max_total = 5;
   tour.nms(make_scene({1, 2, 2100, 1, Type::f32, Type::f16}).multiclass(), options);
@@ -157,6 +181,117 @@ void visit_nms_options(Tour& tour) {
   tour.nms(make_scene({1, 3, 24, 1, Type::f16, Type::f32, BoxFormat::rotated}).batched(), rotated);
 }
 
+/// Each box suppresses the next, so that bands must settle link by link.
+void visit_chain(Tour& tour) {
+  constexpr std::int64_t count = 70;
+  Array boxes(Type::f32, {1, count, 4});
+  Array scores(Type::f32, {1, count});
+  for (std::int64_t i = 0; i < count; ++i) {
+    const auto x = static_cast<double>(3 * i);
+    boxes.set(4 * i, x);
+    boxes.set(4 * i + 2, x + 10);
+    boxes.set(4 * i + 3, 10);
+    scores.set(i, -x);
+  }
+  tour.nms({boxes.view(), scores.view()}, {});
+}
+
+/// More candidates than the scratch holds, and enough boxes for Soft-NMS to search the grid.
+void visit_long_lists(Tour& tour) {
+  NmsOptions few;
+  few.max_total = 5;
+  tour.nms(make_scene({1, 330, 100}).multiclass(), few);
+
+  support::SceneOptions scene;
+  scene.boxes = 1030;
+  scene.boxes_per_object = 2;
+  scene.extent = 4000;
+  NmsOptions soft;
+  soft.method = NmsMethod::soft_linear;
+  tour.nms(make_scene(scene).multiclass(), soft, 1e-4);
+}
+
+/// Each measure through the screen, and through the grid that Fast NMS and owners search.
+void visit_measures(Tour& tour) {
+  const support::Scene upright = make_scene({1, 2, 70});
+  NmsOptions options;
+  options.score_threshold = 0.05;
+  options.overlap = OverlapMeasure::diou;
+  options.diou_exponent = 0.6;
+  tour.nms(upright.multiclass(), options);
+  options.method = NmsMethod::fast;
+  tour.nms(upright.multiclass(), options);
+
+  const support::Scene rotated =
+      make_scene({1, 2, 70, 1, Type::f32, Type::f32, BoxFormat::rotated});
+  NmsOptions oriented = peer_options(Peer::ultralytics);
+  oriented.box_format = BoxFormat::rotated;
+  tour.nms(rotated.multiclass(), oriented);
+}
+
+void visit_merging(Tour& tour) {
+  const support::Scene scene = make_scene({2, 2, 40});
+  const Array tiles(Type::f32, {2, 4}, {0, 0, 1, 1, 20, 0, 1, 1});
+  HostNmsInputs pieces = scene.batched();
+  pieces.tiles = tiles.view();
+  NmsOptions sahi = peer_options(Peer::sahi);
+  sahi.find_owners = true;
+  tour.nms(pieces, sahi);
+
+  const Array keypoints = support::Random(1).array(Type::f32, {2, 40, 3, 2}, 0, 640);
+  HostNmsInputs faces = scene.multiclass();
+  faces.keypoints = keypoints.view();
+  NmsOptions mediapipe = peer_options(Peer::mediapipe);
+  mediapipe.score_threshold = 0.25;
+  mediapipe.merged_score = MergedScore::area_weighted;
+  tour.nms(faces, mediapipe, 1e-4);
+}
+
+/// Each coding of boxes and scores, on an input of 32 x 32 pixels.
+void visit_heads(Tour& tour) {
+  support::Random random(1);
+  const Array letterbox(Type::f32, {1, 6}, {0.5, 0.5, 0, 4, 64, 48});
+  const auto visit = [&](HeadLayout layout, const Model& model,
+                         const std::vector<std::pair<HeadPart, Array>>& tensors) {
+    HostNmsInputs inputs;
+    inputs.letterbox = letterbox.view();
+    HostHead& head = inputs.head.emplace(HostHead{model});
+    head.model.input_size = {32, 32};
+    for (const auto& [part, array] : tensors) head.tensors.push_back({array.view(), part, {0.1F}});
+    NmsOptions options = head_options(layout);
+    options.score_threshold = 0.25;
+    options.max_total = 12;
+    tour.nms(inputs, options, 1e-3);
+  };
+
+  visit(HeadLayout::yunet, model_of(HeadLayout::yunet),
+        {{HeadPart::boxes, random.array(Type::f16, {1, 21, 4})},
+         {HeadPart::scores, random.array(Type::f16, {1, 21, 1})},
+         {HeadPart::objectness, random.array(Type::f16, {1, 21, 1})},
+         {HeadPart::keypoints, random.array(Type::f16, {1, 21, 10})}});
+  visit(HeadLayout::detr, model_of(HeadLayout::detr),
+        {{HeadPart::boxes, random.array(Type::f32, {1, 9, 4})},
+         {HeadPart::scores, random.array(Type::f32, {1, 9, 5}, -3, 3)}});
+
+  Model binned = model_of(HeadLayout::yolov8_levels);
+  binned.strides = {8, 16};
+  visit(HeadLayout::yolov8_levels, binned,
+        {{HeadPart::boxes, random.array(Type::i8, {1, 64, 4, 4}, -60, 60)},
+         {HeadPart::boxes, random.array(Type::i8, {1, 64, 2, 2}, -60, 60)},
+         {HeadPart::scores, random.array(Type::i8, {1, 3, 4, 4}, -40, 20)},
+         {HeadPart::scores, random.array(Type::i8, {1, 3, 2, 2}, -40, 20)}});
+
+  Model anchored = model_of(HeadLayout::yolov5);
+  anchored.strides = {8};
+  anchored.boxes_per_cell = 2;
+  anchored.anchors = {{10, 13}, {16, 30}};
+  anchored.box_coding = BoxCoding::anchors;
+  anchored.score_coding = ScoreCoding::logits;
+  anchored.channels_last = true;
+  visit(HeadLayout::yolov5, anchored,
+        {{HeadPart::all, random.array(Type::f32, {1, 4, 4, 14}, -2, 2)}});
+}
+
 /// Rows of 16 values take the wide loads, and rows of 5 the narrow ones.
 void visit_streaming(Tour& tour) {
   support::Random random(1);
@@ -179,15 +314,22 @@ void visit_all() {
         cpu + ",algorithm=2"}) {
     Tour tour(tuning);
     visit_greedy(tour);
+    if (tuning.back() == '3') visit_chain(tour);
     if (tuning.back() != '2') continue;
-    visit_merge(tour);
+    visit_long_sort(tour);
     visit_grid(tour);
   }
   Tour wide(gpu + ",team_group=128,algorithm=1");  // Its tiles have several words.
   visit_greedy(wide);
+  Tour narrow(gpu + ",team_group=32");
+  visit_long_lists(narrow);
+  narrow.nms_after_a_failure(make_scene({1, 2, 24}).multiclass());
   for (const std::string& tuning : {gpu, cpu}) {
     Tour tour(tuning);
     visit_nms_options(tour);
+    visit_measures(tour);
+    visit_merging(tour);
+    visit_heads(tour);
     visit_streaming(tour);
   }
 #ifdef CLDET_WITH_MASKS

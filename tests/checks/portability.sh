@@ -110,13 +110,19 @@ check_intel() {
     LD_LIBRARY_PATH=$runtime/lib "$tests" "$selection"
 }
 
+# No other driver may even be loaded: ASan aborts on the way that Intel's opens its libraries.
+use_sanitizers() {
+  need clang libclang-rt-dev llvm pocl-opencl-icd
+  export OCL_ICD_VENDORS=pocl.icd CLDET_DEVICE=''
+}
+
 check_fuzzers() {
-  need clang libclang-rt-dev llvm
+  use_sanitizers
   tests/fuzz/run.sh
 }
 
 check_sanitizers() {
-  need clang libclang-rt-dev llvm
+  use_sanitizers
   cmake --preset sanitize
   export LSAN_OPTIONS=suppressions=$PWD/tests/checks/driver_leaks.txt
   if [[ $selection == '[quick]' ]]; then

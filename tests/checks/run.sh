@@ -27,10 +27,10 @@ check_peers() {
 
 # The slowest come first, so that the cores finish together.
 all=(sanitizers oclgrind clang-tidy pip-install small-gpu usual-gpu compatibility odd-limit
-  small-cpu intel peers shared-package fetch-content arm32 static-package windows loaded-opencl
-  format python shell)
+  small-cpu intel peers shared-package fetch-content arm32 static-package vendors windows
+  loaded-opencl format python shell)
 # --quick runs these only by name.
-long=(exhaustive fuzzers aarch64 rusticl macos vendors)
+long=(exhaustive fuzzers aarch64 rusticl macos)
 logs=$PWD/build/checks
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cldet-checks
 skipped_status=77
