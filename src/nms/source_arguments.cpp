@@ -62,8 +62,11 @@ PyramidArguments pyramid_arguments(const Run& run, const HeadTable& table, Reads
   const Source& source = run.spec.source;
   const Model& model = *source.model;
   std::tuple_element_t<0, PyramidArguments> buffers{};
-  PyramidParams params{
-      {}, narrow(model.boxes_per_cell), narrow(model.bins), model.cell_offset, model.pixel_offset};
+  PyramidParams params{{},
+                       static_cast<unsigned short>(model.boxes_per_cell),
+                       static_cast<unsigned short>(model.bins),
+                       model.cell_offset,
+                       model.pixel_offset};
   std::fill(std::begin(params.level_starts), std::end(params.level_starts), ~0U);
   std::int64_t start = 0;
   for (std::size_t i = 0; i < source.level_count; ++i) {

@@ -47,12 +47,12 @@ HAS_WORDS(FlatParams, 43);
 // A source with levels. They would not fit the arguments, and lie in a buffer of the plan's.
 typedef struct {
   unsigned level_starts[MOST_LEVELS - 1];  // The first box of each but the first.
-  unsigned boxes_per_cell;
-  unsigned bins;
+  unsigned short boxes_per_cell;
+  unsigned short bins;
   float cell_offset;
   float pixel_offset;
 } PyramidParams;
-HAS_WORDS(PyramidParams, 9);
+HAS_WORDS(PyramidParams, 8);
 
 typedef struct {
   PartView parts[PARTS_OF_A_BOX];
