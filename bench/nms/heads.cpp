@@ -84,7 +84,7 @@ Problem real_head(const std::string& folder, HeadLayout layout, std::int32_t sid
   head.model.input_size = {side, side};
   head.model.channels_last = true;
   for (const auto& [part, name] : parts) {
-    if (part == HeadPart::all) {
+    if (part == HeadPart::head) {
       head.tensors.push_back({read(name)});
       continue;
     }
@@ -101,7 +101,7 @@ const Suite suite([] {
   add_compared("head-lvis", lvis_head);
   if (!has_real_data()) return;
   add_compared("head-yolox", [] {
-    return real_head("yolox", HeadLayout::yolox, 416, 0.25, {{HeadPart::all, "head"}});
+    return real_head("yolox", HeadLayout::yolox, 416, 0.25, {{HeadPart::head, "head"}});
   });
   add_compared("head-levels", [] {
     return real_head("yolov8_levels", HeadLayout::yolov8_levels, 256, 0.25,

@@ -163,9 +163,9 @@ Problem offset_levels_with_keypoints(const Size& size) {
 Problem anchor_levels(const Size& size) {
   Model model = model_of(HeadLayout::yolov5);
   model.strides = {8, 16, 32};
-  model.anchors = {{32, 32}, {64, 64}, {128, 128}};
+  model.anchor_sizes = {{32, 32}, {64, 64}, {128, 128}};
   model.box_coding = BoxCoding::anchors;
-  return random_levels(size, model, Type::f32, {{HeadPart::all, 5 + size.classes, 0.3, 1}});
+  return random_levels(size, model, Type::f32, {{HeadPart::head, 5 + size.classes, 0.3, 1}});
 }
 
 Problem softmax_queries(const Size& size) {

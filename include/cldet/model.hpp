@@ -45,7 +45,7 @@ struct Model {
   std::int32_t boxes_per_cell = 1;
 
   /// For `BoxCoding::anchors`: width and height in pixels of each box of a cell, level by level.
-  std::vector<std::array<float, 2>> anchors{};
+  std::vector<std::array<float, 2>> anchor_sizes{};
 
   float cell_offset = 0;
   float pixel_offset = 0;
@@ -60,12 +60,12 @@ struct Model {
   bool normalized = false;
 
   /// `BoxCoding::center` boxes have an angle, in the unit of `NmsOptions::angles`. It is the last
-  /// channel of a `HeadPart::all` tensor, or the fifth of a `HeadPart::boxes` one.
+  /// channel of a `HeadPart::head` tensor, or the fifth of a `HeadPart::boxes` one.
   bool rotated = false;
 
   ScoreCoding score_coding = ScoreCoding::probabilities;
 
-  /// A `HeadPart::all` tensor has a channel that multiplies the class scores.
+  /// A `HeadPart::head` tensor has a channel that multiplies the class scores.
   bool has_objectness = false;
 
   /// With one class the score is the objectness alone, as that class's channel is not trained.
@@ -74,12 +74,12 @@ struct Model {
   /// Only the N best (class, box) pairs of an image with N boxes are candidates.
   bool limits_pairs_to_boxes = false;
 
-  /// The keypoints in a `HeadPart::all` tensor. `HeadPart::keypoints` tensors tell their own.
-  std::int32_t keypoints = 0;
+  /// The keypoints in a `HeadPart::head` tensor. `HeadPart::keypoints` tensors tell their own.
+  std::int32_t keypoint_count = 0;
   std::int32_t keypoint_values = 3;  ///< 2, or 3 with a visibility.
   KeypointCoding keypoint_coding = KeypointCoding::decoded;
 
-  /// Channels of a `HeadPart::all` tensor to pass over, such as mask coefficients.
+  /// Channels of a `HeadPart::head` tensor to pass over, such as mask coefficients.
   std::int32_t extra_channels = 0;
 
   /// Tensors with three axes are [B,channels,boxes], not [B,boxes,channels].
@@ -92,7 +92,7 @@ struct Model {
 
 /// The channels that a tensor holds.
 enum class HeadPart {
-  all,  ///< Box, any objectness, class scores, any keypoints, extra channels, any angle.
+  head,  ///< All: box, any objectness, class scores, any keypoints, extra channels, any angle.
   boxes,
   scores,
   objectness,
@@ -101,9 +101,9 @@ enum class HeadPart {
 
 /// One output of a network: f16, f32, i8 or u8.
 template <class Memory>
-struct HeadView {
+struct HeadTensor {
   View<Memory> view;
-  HeadPart part = HeadPart::all;
+  HeadPart part = HeadPart::head;
   Quantization quantization{};  ///< Of i8 and u8.
 };
 
@@ -112,10 +112,10 @@ template <class Memory>
 struct HeadViews {
   Model model;
 
-  /// Either `HeadPart::all`, or `boxes` and `scores` with any of the other parts. A part is one
+  /// Either `HeadPart::head`, or `boxes` and `scores` with any of the other parts. A part is one
   /// tensor for all levels, or one for each, finest first. The levels of a part have one type, and
   /// objectness that of the scores.
-  std::vector<HeadView<Memory>> tensors{};
+  std::vector<HeadTensor<Memory>> tensors{};
 
   /// If not empty, only these classes are candidates. A box's best class is chosen among all.
   std::vector<std::int32_t> allowed_classes{};

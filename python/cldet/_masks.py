@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cldet import _core
-from cldet._arrays import Array, on_host
+from cldet._arrays import Array, on_host, warn
 
 
 class MaskMaker:
@@ -63,6 +63,9 @@ class MaskMaker:
         if quantizations:
             self.options["prototype_quantization"] = quantizations["prototypes"][0]
             self.options["coefficient_quantization"] = quantizations["head"][0]
+        is_scaled = list(self.options.get("prototype_quantization", (1, 0))) != [1, 0]
+        if given.dtype.itemsize == 1 and not is_scaled and "prototype_quantization" not in options:
+            warn("quantization: none for the 8-bit 'prototypes', so their values count as stored")
 
     def masks(self, image: int, indices: NDArray[Any], boxes: NDArray[Any]) -> NDArray[Any]:
         """`boxes` are in the network's frame."""

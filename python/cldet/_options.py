@@ -88,7 +88,7 @@ class Model(TypedDict, total=False):
     input_size: int | Sequence[int]
     strides: Sequence[int]
     boxes_per_cell: int
-    anchors: Sequence[Sequence[float]]
+    anchor_sizes: Sequence[Sequence[float]]
     cell_offset: float
     pixel_offset: float
     box_coding: Literal["center", "corner", "offsets", "distances", "anchors"]
@@ -99,7 +99,7 @@ class Model(TypedDict, total=False):
     has_objectness: bool
     ignores_sole_class: bool
     limits_pairs_to_boxes: bool
-    keypoints: int
+    keypoint_count: int
     keypoint_values: int
     keypoint_coding: Literal["decoded", "offsets", "doubled_offsets"]
     extra_channels: int

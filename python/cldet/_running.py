@@ -2,14 +2,16 @@
 
 import os
 import threading
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from cldet import _core
 from cldet._arrays import Array, warn
 from cldet._in_place import InPlace, queue_of
 
 
-class Device(NamedTuple):
+@dataclass(frozen=True)
+class Device:
     """An OpenCL device. Pass it, or its `id`, as `device`."""
 
     id: str

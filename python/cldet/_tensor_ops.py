@@ -78,7 +78,7 @@ def gather_nd(
     *,
     post_ops: Iterable[Any] = (),
     output_type: DTypeLike | None = None,
-    out_of_range: Literal["error", "zero"] = "error",
+    out_of_range: Literal["fail", "zero"] = "fail",
     device: DeviceChoice = None,
     **options: Unpack[GatherOptions],
 ) -> Any:
@@ -93,8 +93,8 @@ def gather_nd(
     >>> gather_nd([-1.0, 2.0, 9.0], [[2], [0]], post_ops=[("multiply", 2), "relu"]).tolist()
     [18.0, 0.0]
     """
-    if out_of_range not in ("error", "zero"):
-        raise ValueError(f"out_of_range: expected 'error' or 'zero', got {out_of_range!r}")
+    if out_of_range not in ("fail", "zero"):
+        raise ValueError(f"out_of_range: expected 'fail' or 'zero', got {out_of_range!r}")
     values, tuples = as_array("data", data), as_array("indices", indices)
     if tuples.dtype.kind == "b":
         raise TypeError("indices: expected integers, got bool")
@@ -119,7 +119,7 @@ def gather_nd(
         target = in_place("output", output)
         target = target if "output_type" in settings else target.view(values.dtype)
     result = run("gather_nd", inputs, settings, device, target)
-    if out_of_range == "error" and result.take("status"):
+    if out_of_range == "fail" and result.take("status"):
         raise ValueError(_first_out_of_range(values.shape, tuples, settings))
     return result.take("output").view(dtype) if output is None else output
 

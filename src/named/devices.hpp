@@ -16,7 +16,7 @@ namespace cldet::named {
 /// The leading entries of `list_devices()`.
 std::vector<DeviceInfo> usable_devices();
 
-/// In a new context. If there is no such device, the error's code is `CL_DEVICE_NOT_FOUND`.
+/// In a new context. If OpenCL offers no device at all, the error's code is `CL_DEVICE_NOT_FOUND`.
 Device device_named(const std::string& name, const DeviceOptions& options);
 
 /// Keeps the devices that it has made, with their compiled kernels.

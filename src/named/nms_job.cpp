@@ -5,6 +5,7 @@
 #include "named/job.hpp"
 #include "nms/spec/names.hpp"
 #include "reference/positions.hpp"
+#include "runtime/check.hpp"
 
 namespace cldet::named {
 namespace {
@@ -85,7 +86,7 @@ HostNmsInputs resized(HostNmsInputs inputs, Capacity capacity) {
     resize(inputs.boxes, 0, 1);
     resize(inputs.scores, 0, inputs.scores.shape.size() == 3 ? 2 : 1);
   }
-  for (auto* view : {&inputs.classes, &inputs.objectness, &inputs.keypoints, &inputs.records}) {
+  for (auto* view : {&inputs.classes, &inputs.objectness, &inputs.keypoints}) {
     if (*view) resize(**view, 0, 1);
   }
   for (auto* view : {&inputs.valid_boxes, &inputs.image_sizes, &inputs.letterbox, &inputs.tiles}) {
@@ -105,6 +106,8 @@ class NmsJob : public Job {
         options_(call.options.settings().nms),
         inputs_(nms_inputs(call.inputs, call.options.settings())),
         shapes_(nms_output_shapes(inputs_, options_)) {
+    runtime::require(!inputs_.records,
+                     "records: expected them only with a plan, as a runner's results have none");
     check_memory(call);
   }
 

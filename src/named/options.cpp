@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nms/spec/rules.hpp"
 #include "runtime/check.hpp"
 
 namespace cldet::named {
@@ -41,6 +42,8 @@ Options::Options(Operation operation) {
 
 void Options::start_from_presets() {
   NmsOptions& nms = settings_.nms = settings_.like ? peer_options(*settings_.like) : NmsOptions();
+  // In C++ the peer's unit goes only with its class mode, as programs for 0.1 rely on.
+  if (settings_.like) nms.angles = engine::rules_of(*settings_.like).angles;
   if (settings_.operation != Operation::detect) return;
   const std::optional<HeadLayout> layout = settings_.layout;
   const NmsOptions head = layout ? head_options(*layout) : head_options();
@@ -49,6 +52,7 @@ void Options::start_from_presets() {
   nms.best_class_only = head.best_class_only;
   nms.threshold_objectness = head.threshold_objectness;
   nms.method = head.method;
+  if (head.angles) nms.angles = head.angles;
 }
 
 void Options::set(std::string_view name, Value value) {

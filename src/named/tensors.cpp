@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "nms/spec/checks.hpp"
 #include "nms/spec/names.hpp"
 #include "runtime/check.hpp"
 
@@ -51,6 +52,12 @@ bool is_part(std::string_view name) {
   return std::find(words<HeadPart>.begin(), words<HeadPart>.end(), name) != words<HeadPart>.end();
 }
 
+/// A scale that is passed over would leave the results wrong in silence.
+void check_applies(const char* name, const Quantization& quantization, bool is_quantized) {
+  require(is_quantized || engine::is_identity(quantization), name,
+          ": expected it only with int8 or uint8 tensors, got it with another type");
+}
+
 template <class Memory>
 NmsViews<Memory> head_inputs(const NamedViews<Memory>& views, const Settings& settings) {
   NmsViews<Memory> inputs;
@@ -77,8 +84,12 @@ NmsViews<Memory> head_inputs(const NamedViews<Memory>& views, const Settings& se
   require(quantization.size() <= 1 || quantization.size() == tensors.size(),
           "quantization: expected one scale and zero point, or one for each of ", tensors.size(),
           " tensors, got ", quantization.size());
+  const bool is_quantized = std::any_of(tensors.begin(), tensors.end(), [](const auto& tensor) {
+    return size_of(tensor.view.type) == 1;
+  });
   for (std::size_t i = 0; i < tensors.size() && !quantization.empty(); ++i) {
     tensors[i].quantization = quantization[quantization.size() == 1 ? 0 : i];
+    check_applies("quantization", tensors[i].quantization, is_quantized);
   }
   return inputs;
 }
@@ -101,6 +112,9 @@ NmsViews<Memory> nms_inputs(const NamedViews<Memory>& views, const Settings& set
     field("scores", inputs.scores);
     engine::for_each_optional_input(field, inputs);
   });
+  check_applies("box_quantization", settings.nms.box_quantization, size_of(inputs.boxes.type) == 1);
+  check_applies("score_quantization", settings.nms.score_quantization,
+                size_of(inputs.scores.type) == 1);
   return inputs;
 }
 

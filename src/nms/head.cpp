@@ -59,7 +59,7 @@ NmsViews<Memory> inputs_of(const View<Memory>& head, HeadLayout layout,
 
 template <class Memory>
 View<Memory> extra_channels_of(const HeadViews<Memory>& head) {
-  runtime::require(head.tensors.size() == 1 && head.tensors[0].part == HeadPart::all &&
+  runtime::require(head.tensors.size() == 1 && head.tensors[0].part == HeadPart::head &&
                        head.tensors[0].view.shape.size() == 3,
                    "head: expected one tensor with three axes that holds all channels");
   const View<Memory>& tensor = head.tensors[0].view;

@@ -27,7 +27,7 @@ KnownModel known_model(HeadLayout layout) {
       return known;
     case HeadLayout::yolov8_pose:
       model.boxes_last = true;
-      model.keypoints = 17;
+      model.keypoint_count = 17;
       return known;
     case HeadLayout::yolov8_seg:
       model.boxes_last = true;
@@ -39,6 +39,7 @@ KnownModel known_model(HeadLayout layout) {
       model.rotated = true;
       options.box_format = BoxFormat::rotated;
       options.output_format.reset();
+      options.angles = AngleUnit::radians;
       return known;
     case HeadLayout::yolov8_levels:
       model.strides = {8, 16, 32};

@@ -75,7 +75,7 @@ void add_all_parts(HeadSample& sample, const HostTensor& cells, Quantization qua
   const Model& model = sample.model;
   const std::int64_t box_channels = std::int64_t{4} * model.bins;
   const std::int64_t first_class = box_channels + (model.has_objectness ? 1 : 0);
-  const std::int64_t after_classes = std::int64_t{model.keypoints} * model.keypoint_values +
+  const std::int64_t after_classes = std::int64_t{model.keypoint_count} * model.keypoint_values +
                                      model.extra_channels + (model.rotated ? 1 : 0);
   const std::int64_t classes = cells.shape[channel_axis] - first_class - after_classes;
   if (box_channels < 4 || after_classes < 0 || classes < 1) return;
@@ -92,7 +92,7 @@ void add_head(HeadSample& sample, const HostHead& head) {
     check_readable("head", view);
     const std::optional<HostTensor> cells = as_cells(view, head.model);
     if (!cells) continue;
-    if (part == HeadPart::all) add_all_parts(sample, *cells, quantization);
+    if (part == HeadPart::head) add_all_parts(sample, *cells, quantization);
     if (part == HeadPart::boxes) add_rows(sample.boxes, *cells, quantization);
     if (part == HeadPart::objectness) add_rows(sample.objectness, *cells, quantization);
     if (part == HeadPart::scores) add_rows(sample.scores, *cells, quantization);

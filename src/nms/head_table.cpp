@@ -17,8 +17,8 @@ Level level_of(const Source& source, std::size_t number) {
               number < model.strides.size() ? static_cast<float>(model.strides[number]) : 1,
               {}};
   if (model.box_coding == BoxCoding::anchors) {
-    std::memcpy(level.anchors, &model.anchors[number * model.boxes_per_cell],
-                model.boxes_per_cell * sizeof model.anchors[0]);
+    std::memcpy(level.anchors, &model.anchor_sizes[number * model.boxes_per_cell],
+                model.boxes_per_cell * sizeof model.anchor_sizes[0]);
   }
   return level;
 }

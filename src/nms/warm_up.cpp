@@ -19,7 +19,7 @@ void warm_up(NmsPlan& plan, const Device& device, NmsInputs largest, const NmsOp
     *input = run.blank(*input);
   }
   if (largest.head) {
-    for (HeadView<cl_mem>& tensor : largest.head->tensors) tensor.view = run.blank(tensor.view);
+    for (HeadTensor<cl_mem>& tensor : largest.head->tensors) tensor.view = run.blank(tensor.view);
   } else {
     largest.boxes = run.blank(largest.boxes);
     largest.scores = run.blank(largest.scores);

@@ -10,7 +10,7 @@ namespace {
 class Part {
  public:
   Part(const HostHead& head, HeadPart part) : model_(head.model) {
-    for (const HeadView<const void*>& tensor : head.tensors) {
+    for (const HeadTensor<const void*>& tensor : head.tensors) {
       if (tensor.part == part) tensors_.push_back(&tensor);
     }
   }
@@ -91,14 +91,14 @@ class Part {
   }
 
   const Model& model_;
-  std::vector<const HeadView<const void*>*> tensors_;
+  std::vector<const HeadTensor<const void*>*> tensors_;
 };
 
 /// Where a box lies in the pyramid.
 struct Cell {
   std::array<float, 2> position;  ///< Column and row.
   float stride;
-  std::size_t anchor;  ///< An index into `Model::anchors`.
+  std::size_t anchor;  ///< An index into `Model::anchor_sizes`.
 };
 
 Cell cell_of(std::int64_t box, const Model& model) {
@@ -136,11 +136,11 @@ class HeadSource : public Source {
  public:
   HeadSource(const HostHead& head, const NmsOptions& options)
       : model_(head.model),
-        is_whole_(head.tensors.front().part == HeadPart::all),
-        boxes_(head, is_whole_ ? HeadPart::all : HeadPart::boxes),
-        scores_(head, is_whole_ ? HeadPart::all : HeadPart::scores),
-        objectness_(head, is_whole_ ? HeadPart::all : HeadPart::objectness),
-        keypoints_(head, is_whole_ ? HeadPart::all : HeadPart::keypoints) {
+        is_whole_(head.tensors.front().part == HeadPart::head),
+        boxes_(head, is_whole_ ? HeadPart::head : HeadPart::boxes),
+        scores_(head, is_whole_ ? HeadPart::head : HeadPart::scores),
+        objectness_(head, is_whole_ ? HeadPart::head : HeadPart::objectness),
+        keypoints_(head, is_whole_ ? HeadPart::head : HeadPart::keypoints) {
     contents.images = static_cast<std::int32_t>(boxes_.first().shape[0]);
     contents.boxes = boxes_.boxes();
     contents.keypoint_values = model_.keypoint_values;
@@ -209,11 +209,11 @@ class HeadSource : public Source {
     std::int32_t scores = scores_.channels();
     if (is_whole_) {
       contents.has_objectness = model_.has_objectness;
-      contents.keypoints = model_.keypoints;
+      contents.keypoints = model_.keypoint_count;
       objectness_channel_ = model_.box_coding == BoxCoding::distances ? 4 * model_.bins : 4;
       first_score_ = objectness_channel_ + (model_.has_objectness ? 1 : 0);
-      scores -= first_score_ + model_.keypoints * model_.keypoint_values + model_.extra_channels +
-                (model_.rotated ? 1 : 0);
+      scores -= first_score_ + model_.keypoint_count * model_.keypoint_values +
+                model_.extra_channels + (model_.rotated ? 1 : 0);
       first_keypoint_ = first_score_ + scores;
     } else {
       contents.has_objectness = objectness_.exists();
@@ -247,7 +247,7 @@ class HeadSource : public Source {
       } else {
         box[axis] = (doubled(axis) - 0.5F) * stride + point;
         box[axis + 2] =
-            (doubled(axis + 2) * doubled(axis + 2)) * model_.anchors.at(cell.anchor)[axis];
+            (doubled(axis + 2) * doubled(axis + 2)) * model_.anchor_sizes.at(cell.anchor)[axis];
       }
     }
     return box;

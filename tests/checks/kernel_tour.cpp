@@ -284,12 +284,12 @@ void visit_heads(Tour& tour) {
   Model anchored = model_of(HeadLayout::yolov5);
   anchored.strides = {8};
   anchored.boxes_per_cell = 2;
-  anchored.anchors = {{10, 13}, {16, 30}};
+  anchored.anchor_sizes = {{10, 13}, {16, 30}};
   anchored.box_coding = BoxCoding::anchors;
   anchored.score_coding = ScoreCoding::logits;
   anchored.channels_last = true;
   visit(HeadLayout::yolov5, anchored,
-        {{HeadPart::all, random.array(Type::f32, {1, 4, 4, 14}, -2, 2)}});
+        {{HeadPart::head, random.array(Type::f32, {1, 4, 4, 14}, -2, 2)}});
 }
 
 /// Rows of 16 values take the wide loads, and rows of 5 the narrow ones.

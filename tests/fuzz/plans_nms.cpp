@@ -46,7 +46,7 @@ Model nms_model(Picker& pick) {
   if (pick.rarely()) model.strides.resize(pick.byte() % 8, 64);
   for (std::int32_t& stride : model.strides) change(stride);
   for (std::int32_t& side : model.input_size) change(side);
-  for (std::int32_t* field : {&model.boxes_per_cell, &model.bins, &model.keypoints,
+  for (std::int32_t* field : {&model.boxes_per_cell, &model.bins, &model.keypoint_count,
                               &model.keypoint_values, &model.extra_channels}) {
     change(*field);
   }
@@ -61,7 +61,8 @@ Model nms_model(Picker& pick) {
   if (pick.rarely()) model.keypoint_coding = pick.up_to(KeypointCoding::doubled_offsets);
   if (model.box_coding == BoxCoding::anchors) {
     const std::size_t fitting = model.strides.size() * std::clamp(model.boxes_per_cell, 0, 17);
-    model.anchors.assign(pick.rarely() ? pick.byte() : fitting, {pick.single(10), pick.single(13)});
+    model.anchor_sizes.assign(pick.rarely() ? pick.byte() : fitting,
+                              {pick.single(10), pick.single(13)});
   }
   return model;
 }
@@ -79,7 +80,7 @@ std::int64_t channels_of(const Model& model, HeadPart part, std::int64_t classes
   if (part == HeadPart::objectness) return 1;
   if (part == HeadPart::keypoints) return 2 * tame(model.keypoint_values);
   return box + (model.has_objectness ? 1 : 0) + scores +
-         model.keypoints * tame(model.keypoint_values) + model.extra_channels;
+         model.keypoint_count * tame(model.keypoint_values) + model.extra_channels;
 }
 
 /// Tensors that fit the model unless `pick` spoils them. Sets `boxes` to their number of boxes.
@@ -100,7 +101,7 @@ Head nms_head(cl_mem buffer, Picker& pick, std::int64_t images, std::int64_t cla
 
   const int parts = 1 + pick.byte() % 4;
   for (int number = 0; number < parts; ++number) {
-    HeadPart part = parts == 1 ? HeadPart::all : static_cast<HeadPart>(number + 1);
+    HeadPart part = parts == 1 ? HeadPart::head : static_cast<HeadPart>(number + 1);
     if (pick.rarely()) part = pick.up_to(HeadPart::keypoints);
     const std::int64_t channels = channels_of(model, part, classes);
     const auto add = [&](const Dims& shape) {

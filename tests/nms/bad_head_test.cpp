@@ -36,6 +36,7 @@ TEST_CASE("the heads that the refusals start from are sound", "[nms][quick]") {
 
 TEST_CASE("a head's tensors must fit its model", "[nms][quick]") {
   REFUSED("head", make_whole(in).tensors.clear());
+  REFUSED("quantization tensors", make_levels(in); o.score_quantization.scale = 0.5F);
   REFUSED("21 20", make_whole(in).tensors[0].view = zeros({2, 20, 8}));
   REFUSED("21", make_whole(in).tensors[0].view = zeros({2, 8, 21}));
   REFUSED("[2,21,5]", make_whole(in).tensors[0].view = zeros({2, 21, 5}));
@@ -66,12 +67,12 @@ TEST_CASE("a model that has no meaning is refused", "[nms][quick]") {
   REFUSED("strides", make_whole(in).model.strides = std::vector<std::int32_t>(7, 8));
   REFUSED("boxes_per_cell", make_whole(in).model.boxes_per_cell = 0);
   REFUSED("boxes_per_cell", make_whole(in).model.boxes_per_cell = 17);
-  REFUSED("anchors", make_whole(in).model.box_coding = BoxCoding::anchors);
+  REFUSED("anchor_sizes", make_whole(in).model.box_coding = BoxCoding::anchors);
   REFUSED("bins", make_levels(in).model.bins = 0);
   REFUSED("rotated box_coding", make_whole(in).model.rotated = true);
   REFUSED("logits softmax", make_whole(in).model.score_coding = ScoreCoding::softmax,
           o.logits = true);
-  REFUSED("keypoints", make_whole(in).model.keypoints = -1);
+  REFUSED("keypoint_count", make_whole(in).model.keypoint_count = -1);
   REFUSED("keypoint_values", make_whole(in).model.keypoint_values = 4);
   REFUSED("extra_channels", make_whole(in).model.extra_channels = -1);
   REFUSED("allowed_classes", make_whole(in).allowed_classes = {0, 3});
@@ -81,7 +82,7 @@ TEST_CASE("a model that has no meaning is refused", "[nms][quick]") {
 TEST_CASE("a model past the limits is refused at once", "[nms][quick]") {
   REFUSED("input_size 1048576", make_whole(in).model.input_size = {32, (1 << 20) + 1});
   REFUSED("bins 1024", make_levels(in).model.bins = 1025);
-  REFUSED("keypoints 65535", make_whole(in).model.keypoints = 65536);
+  REFUSED("keypoint_count 65535", make_whole(in).model.keypoint_count = 65536);
   REFUSED("boxes 67108864", make_whole(in).model.input_size = {1 << 16, 1 << 16},
           in.head->tensors[0].view = zeros({2, 8}).expand(1, std::int64_t{21} << 22));
 }

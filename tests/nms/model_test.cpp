@@ -36,7 +36,7 @@ Table rows_with(std::size_t count, double filler, const std::map<int, Values>& g
 
 TEST_CASE("a head that was exported without its grid is decoded", "[nms][quick]") {
   Problem problem = problem_of(HeadLayout::yolox, 32, 32);
-  add(problem, HeadPart::all,
+  add(problem, HeadPart::head,
       rows_with(21, 0, {{5, {.5, .5, ln2, ln2, .9, 1}}, {15, {.5, .5, ln2, ln2, .8, 1}}}));
   CHECK(kept(problem) == Ints{5, 15});
   CHECK_THAT(kept_boxes(problem), close_to({4, 4, 20, 20, 20, 20, 36, 36}));
@@ -45,7 +45,7 @@ TEST_CASE("a head that was exported without its grid is decoded", "[nms][quick]"
 TEST_CASE("levels follow each other row by row, and round their sides up", "[nms]") {
   // 5 x 3, 3 x 2 and 2 x 1 cells.
   Problem problem = problem_of(HeadLayout::yolox, 40, 17);
-  add(problem, HeadPart::all,
+  add(problem, HeadPart::head,
       rows_with(23, 0,
                 {{13, {0, 0, 0, 0, .9, 1}}, {19, {0, 0, 0, 0, .8, 1}}, {22, {0, 0, 0, 0, .7, 1}}}));
   CHECK_THAT(kept_boxes(problem), close_to({20, 12, 28, 20, 8, 8, 24, 24, 16, -16, 48, 16}));
@@ -54,18 +54,18 @@ TEST_CASE("levels follow each other row by row, and round their sides up", "[nms
 TEST_CASE("the untrained class channel of a one-class YOLOv7 is ignored", "[nms]") {
   Problem problem = problem_of(HeadLayout::yolov7, 640, 640);
   SECTION("one class") {
-    add(problem, HeadPart::all, {{20, 20, 10, 10, .9, .5}, {60, 20, 10, 10, .4, .5}});
+    add(problem, HeadPart::head, {{20, 20, 10, 10, .9, .5}, {60, 20, 10, 10, .4, .5}});
     CHECK_THAT(kept_scores(problem), close_to({.9, .4}));
   }
   SECTION("two classes") {
-    add(problem, HeadPart::all, {{20, 20, 10, 10, .9, .5, 0}, {60, 20, 10, 10, .4, .5, 0}});
+    add(problem, HeadPart::head, {{20, 20, 10, 10, .9, .5, 0}, {60, 20, 10, 10, .4, .5, 0}});
     CHECK_THAT(kept_scores(problem), close_to({.45}));
   }
 }
 
 TEST_CASE("the angle of an oriented head follows its classes", "[nms]") {
   Problem problem = problem_of(HeadLayout::yolov8_obb, 100, 100);
-  add(problem, HeadPart::all, {{50, 50, 40, 4, .9, .785}, {50, 50, 40, 4, .8, 2.3}});
+  add(problem, HeadPart::head, {{50, 50, 40, 4, .9, .785}, {50, 50, 40, 4, .8, 2.3}});
   problem.inputs.letterbox = problem.hold({Type::f32, {1, 6}, {.5, .5, 0, 10, 200, 160}});
   CHECK(kept(problem) == Ints{0, 1});
   CHECK_THAT(kept_boxes(problem), close_to({100, 80, 80, 8, .785, 100, 80, 80, 8, 2.3}));
@@ -109,7 +109,7 @@ TEST_CASE("anchor-based levels of 8 bits, each with its own scale", "[nms][quick
   HostHead& head = *problem.inputs.head;
   head.model.strides = {8, 16};
   head.model.boxes_per_cell = 2;
-  head.model.anchors = {{10, 13}, {16, 30}, {30, 61}, {62, 45}};
+  head.model.anchor_sizes = {{10, 13}, {16, 30}, {30, 61}, {62, 45}};
   head.model.box_coding = BoxCoding::anchors;
   head.model.score_coding = ScoreCoding::logits;
   // [B,A*6,H,W]. A stored step is ln 3 in the first level, and half of that in the second.
@@ -117,8 +117,8 @@ TEST_CASE("anchor-based levels of 8 bits, each with its own scale", "[nms][quick
                    {0, 0, 0, 0,  0, 0, 0, 0, -9, -9, 0, 0,  // First box of a cell
                     0, 1, 0, -1, 0, 1, 0, 0, -9, 1,  0, 1});
   const Array coarse(Type::i8, {1, 12, 1, 1}, {5, 5, 5, 3, 7, 5, 5, 5, 5, 5, -9, 5});
-  head.tensors = {{fine.view(), HeadPart::all, {std::log(3.0F), 0}},
-                  {coarse.view(), HeadPart::all, {std::log(3.0F) / 2, 5}}};
+  head.tensors = {{fine.view(), HeadPart::head, {std::log(3.0F), 0}},
+                  {coarse.view(), HeadPart::head, {std::log(3.0F) / 2, 5}}};
   CHECK(kept(problem) == Ints{3, 4});
   CHECK_THAT(kept_scores(problem), close_to({.75 * .75, .75 * .5}));
   CHECK_THAT(kept_boxes(problem), close_to({-2, -15, 34, 15, -7, .375, 23, 15.625}));
@@ -142,7 +142,7 @@ TEST_CASE("RT-DETR gives as many pairs as it has boxes", "[nms]") {
 
 TEST_CASE("allowed classes are applied after the best class is chosen", "[nms]") {
   Problem problem = problem_of(HeadLayout::yolov8, 640, 640);
-  add(problem, HeadPart::all,
+  add(problem, HeadPart::head,
       {{10, 10, 4, 4, .9, .8, 0}, {30, 10, 4, 4, .3, .7, 0}, {50, 10, 4, 4, 0, 0, .6}});
   problem.inputs.head->allowed_classes = {2, 1};
   CHECK(kept_pairs(problem) == "1:1 2:2");
@@ -152,7 +152,7 @@ TEST_CASE("allowed classes are applied after the best class is chosen", "[nms]")
 
 TEST_CASE("objectness can be held to the score threshold by itself", "[nms]") {
   Problem problem = problem_of(HeadLayout::yolov5, 640, 640);
-  add(problem, HeadPart::all, {{10, 10, 4, 4, .25, 2}, {30, 10, 4, 4, .375, 1}});
+  add(problem, HeadPart::head, {{10, 10, 4, 4, .25, 2}, {30, 10, 4, 4, .375, 1}});
   CHECK(kept(problem) == Ints{1});
   problem.options.rules = Peer::tensorrt;
   CHECK(kept(problem) == Ints{0, 1});
@@ -163,9 +163,9 @@ TEST_CASE("objectness can be held to the score threshold by itself", "[nms]") {
 
 TEST_CASE("keypoints come back in the photo, clipped, with their visibility untouched", "[nms]") {
   Problem problem = problem_of(HeadLayout::yolov8_pose, 100, 50);
-  problem.inputs.head->model.keypoints = 2;
+  problem.inputs.head->model.keypoint_count = 2;
   problem.inputs.head->model.normalized = true;
-  add(problem, HeadPart::all, {{.5, .5, .5, .25, .9, .25, .5, 700, 1, 0, -3}});
+  add(problem, HeadPart::head, {{.5, .5, .5, .25, .9, .25, .5, 700, 1, 0, -3}});
   problem.inputs.letterbox = problem.hold({Type::f32, {1, 6}, {.5, .25, 0, 5, 180, 160}});
   CHECK_THAT(kept_boxes(problem), close_to({50, 55, 150, 105}));
   CHECK_THAT(kept_keypoints(problem), close_to({50, 80, 700, 180, 0, -3}));

@@ -25,7 +25,7 @@ class Channels {
       : random_(random), form_(form), model_(form.model) {}
 
   void add(HeadPart part, Values& values) {
-    const bool all = part == HeadPart::all;
+    const bool all = part == HeadPart::head;
     if (all || part == HeadPart::boxes) add_box(values);
     if (all ? model_.has_objectness : part == HeadPart::objectness) values.push_back(score(2));
     if (all || part == HeadPart::scores) {
@@ -34,7 +34,7 @@ class Channels {
       for (std::int64_t i = 0; i < count; ++i) values.push_back(score(2 + form_.classes));
     }
     if (all || part == HeadPart::keypoints)
-      add_uniform(values, model_.keypoints * model_.keypoint_values, -1, 2);
+      add_uniform(values, model_.keypoint_count * model_.keypoint_values, -1, 2);
     if (all) add_uniform(values, model_.extra_channels, 2, 3);
     if (model_.rotated && (all || part == HeadPart::boxes)) add_uniform(values, 1, -3, 3);
   }
@@ -135,7 +135,7 @@ HeadForm random_form(Random& random, HeadForm form, std::int64_t boxes, bool rot
   if (recipe.coding == BoxCoding::distances) model.bins = pick(random, {1, 2, 7, 16});
   for (int i = 0; recipe.coding == BoxCoding::anchors && i < recipe.levels * model.boxes_per_cell;
        ++i) {
-    model.anchors.push_back(
+    model.anchor_sizes.push_back(
         {static_cast<float>(random.uniform(8, 40)), static_cast<float>(random.uniform(8, 40))});
   }
   // One scale cannot hold both pixels and scores.
@@ -148,7 +148,7 @@ HeadForm random_form(Random& random, HeadForm form, std::int64_t boxes, bool rot
       pick(random, {ScoreCoding::probabilities, ScoreCoding::logits,
                     model.has_objectness ? ScoreCoding::logits : ScoreCoding::softmax});
   model.ignores_sole_class = model.has_objectness && one_in(3);
-  if (whole ? one_in(2) : recipe.parts == 4) model.keypoints = pick(random, {1, 2, 5});
+  if (whole ? one_in(2) : recipe.parts == 4) model.keypoint_count = pick(random, {1, 2, 5});
   model.keypoint_values = pick(random, {2, 3});
   if (!model.normalized) model.keypoint_coding = static_cast<KeypointCoding>(random.below(3));
   if (whole) model.extra_channels = pick(random, {0, 0, 3});
@@ -169,7 +169,7 @@ HostHead random_head(Random& random, const HeadForm& form, std::int64_t images, 
     const std::int64_t boxes =
         recipe.tensor_per_level ? boxes_of_level(model, level) : form.boxes();
     for (int number = 0; number < recipe.parts; ++number) {
-      const HeadPart part = recipe.parts == 1 ? HeadPart::all : static_cast<HeadPart>(number + 1);
+      const HeadPart part = recipe.parts == 1 ? HeadPart::head : static_cast<HeadPart>(number + 1);
       const Type type = part == HeadPart::scores || part == HeadPart::objectness ? form.score_type
                                                                                  : form.box_type;
       Values values;

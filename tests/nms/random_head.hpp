@@ -13,7 +13,7 @@ struct HeadRecipe {
   int levels = 3;
   bool tensor_per_level = false;
 
-  /// 1: `HeadPart::all`. 2: boxes and scores. 3: with objectness. 4: with keypoints too.
+  /// 1: `HeadPart::head`. 2: boxes and scores. 3: with objectness. 4: with keypoints too.
   int parts = 1;
 };
 

@@ -313,7 +313,7 @@ std::string describe(const Problem& problem) {
     field("has_objectness", model.has_objectness);
     field("ignores_sole_class", model.ignores_sole_class);
     field("limits_pairs_to_boxes", model.limits_pairs_to_boxes);
-    field("keypoints", model.keypoints);
+    field("keypoint_count", model.keypoint_count);
     field("keypoint_coding", model.keypoint_coding);
     field("boxes_last", model.boxes_last);
     field("channels_last", model.channels_last);

@@ -111,7 +111,7 @@ def test_a_model_of_ones_own():
         "input_size": (32, 32),
         "strides": [16, 32],
         "box_coding": "anchors",
-        "anchors": [(10, 14), (30, 20)],
+        "anchor_sizes": [(10, 14), (30, 20)],
         "has_objectness": True,
     }
     levels = [np.zeros((1, 6, 2, 2), np.uint8), np.full((1, 6, 1, 1), 1, np.uint8)]
@@ -119,6 +119,19 @@ def test_a_model_of_ones_own():
     pairs = {"head": [(0.25, 0), (0.5, 0)]}
     (found,) = cldet.detect(levels, model, quantization=pairs, score_threshold=0.2)
     assert rows_of(found).tolist() == [[3, 17, 13, 31, 1, 0], [1, 6, 31, 26, 0.25, 0]]
+
+
+def test_a_models_angles_stay_radians_under_a_peer_with_degrees():
+    head = np.zeros((1, 6, 21504), np.float32)
+    head[0, :, :2] = np.transpose([[99, 99, 80, 8, 0.9, 0], [99, 99, 80, 8, 0.8, np.pi / 2]])
+    assert len(cldet.detect(head, "yolov8-obb", like="detectron2")[0].scores) == 2
+    assert len(cldet.detect(head, "yolov8-obb", angles="degrees")[0].scores) == 1
+
+
+def test_8_bit_prototypes_without_a_scale_warn():
+    head, prototypes = segmentation_outputs()
+    with pytest.warns(UserWarning, match="8-bit 'prototypes'"):
+        cldet.detect([head, prototypes.astype(np.int8)], "yolov8-seg")
 
 
 def test_allowed_classes():
@@ -160,6 +173,7 @@ def test_a_slip_that_starts_late_is_found_too():
         (None, "yolov8", {"photo_size": (480, 640, 3)}, TypeError, "a width and a height"),
         (None, "yolov8", {"masks": "input"}, ValueError, "'prototypes'"),
         (None, "yolov8", {"quantization": 0.5}, ValueError, "quantization: expected"),
+        (None, "yolov8", {"quantization": (0.5, 3)}, ValueError, "only with int8 or uint8"),
         ({"output0": [1]}, "yolov8", {}, ValueError, "got 'output0'"),
         ({}, "yolov8", {}, ValueError, "expected"),
         (segmentation_outputs(), "yolov8", {}, ValueError, "'yolov8-seg'"),

@@ -24,8 +24,8 @@ struct NmsResult {
   std::vector<std::int32_t> owners{};
 };
 
-/// What `NmsPlan` computes, in plain loops on the CPU: the specification, and a way to check a
-/// device. Refuses what a plan refuses. Its time grows with candidates times detections.
+/// What `NmsPlan` computes, on the CPU and with none of its logic: the specification, and a way to
+/// check a device. Refuses what a plan refuses. Its time grows with candidates times detections.
 CLDET_API NmsResult nms(const HostNmsInputs& inputs, const NmsOptions& options = {});
 
 }  // namespace cldet::reference

@@ -14,6 +14,10 @@ void check_enum(const char* name, Enum value, Enum last) {
 
 void check_quantization(const char* name, const Quantization& quantization);
 
+inline bool is_identity(const Quantization& quantization) {
+  return quantization.scale == 1 && quantization.zero_point == 0;
+}
+
 /// Each option by itself.
 void check_values(const NmsOptions& options);
 

@@ -44,7 +44,7 @@ class HeadReader {
             : BoxFormat::center;
     for (std::size_t level = 0; level < levels_; ++level) {
       LevelLayout& layout = source_.levels.at(level);
-      if (has(HeadPart::all)) {
+      if (has(HeadPart::head)) {
         read_whole(level, layout);
       } else {
         read_parts(level, layout);
@@ -102,11 +102,11 @@ class HeadReader {
       require(view.shape[0] == source_.images, name, ": expected ", source_.images,
               " images, as in the first tensor, got shape ", view.shape);
     }
-    const bool is_whole = tensors_of(HeadPart::all).count == head_.tensors.size();
-    require(has(HeadPart::all) ? is_whole : has(HeadPart::boxes) && has(HeadPart::scores),
+    const bool is_whole = tensors_of(HeadPart::head).count == head_.tensors.size();
+    require(has(HeadPart::head) ? is_whole : has(HeadPart::boxes) && has(HeadPart::scores),
             "head: expected tensors with all channels, or else boxes and scores, got ",
-            has(HeadPart::all) ? "both kinds" : "neither");
-    require(has(HeadPart::all) || has(HeadPart::objectness) || !model_.has_objectness,
+            has(HeadPart::head) ? "both kinds" : "neither");
+    require(has(HeadPart::head) || has(HeadPart::objectness) || !model_.has_objectness,
             "objectness: expected tensors, as the model's scores need it, got none");
     if (has(HeadPart::objectness)) {
       runtime::check_type("objectness", view_of(HeadPart::objectness, 0).type,
@@ -115,14 +115,16 @@ class HeadReader {
   }
 
   void count_levels() {
-    const bool has_keypoints = has(HeadPart::all) ? model_.keypoints > 0 : has(HeadPart::keypoints);
+    const bool has_keypoints =
+        has(HeadPart::head) ? model_.keypoint_count > 0 : has(HeadPart::keypoints);
     uses_cells_ = !has_decoded_boxes(model_) ||
                   (has_keypoints && model_.keypoint_coding != KeypointCoding::decoded);
     require(
         !uses_cells_ || !model_.strides.empty(),
         "strides: expected one for each level, as keypoint_coding is relative to cells, got none");
-    levels_ = uses_cells_ ? model_.strides.size()
-                          : tensors_of(has(HeadPart::all) ? HeadPart::all : HeadPart::boxes).count;
+    levels_ = uses_cells_
+                  ? model_.strides.size()
+                  : tensors_of(has(HeadPart::head) ? HeadPart::head : HeadPart::boxes).count;
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       const std::size_t count = parts_.at(part).count;
       require(count == 0 || count == levels_ || (count == 1 && uses_cells_), part_names.at(part),
@@ -233,27 +235,28 @@ class HeadReader {
     const auto term = [](std::int64_t count) { return count > 0 ? concat("+", count) : ""; };
     return concat(4 * model_.bins, term(model_.has_objectness ? 1 : 0), "+C",
                   term(score_channels(0)),
-                  term(std::int64_t{model_.keypoints} * model_.keypoint_values),
+                  term(std::int64_t{model_.keypoint_count} * model_.keypoint_values),
                   term(model_.extra_channels), term(model_.rotated ? 1 : 0));
   }
 
   [[nodiscard]] std::string explain_channels() const {
-    return concat("each box has its own values", model_.has_objectness ? ", an objectness" : "",
-                  ", at least one class score", score_channels(0) > 0 ? ", one for no object" : "",
-                  model_.keypoints > 0 ? concat(", ", model_.keypoints, " keypoints") : "",
-                  model_.extra_channels > 0 ? ", extra_channels" : "",
-                  model_.rotated ? ", an angle" : "", levels_ > 1 ? ", alike on all levels" : "");
+    return concat(
+        "each box has its own values", model_.has_objectness ? ", an objectness" : "",
+        ", at least one class score", score_channels(0) > 0 ? ", one for no object" : "",
+        model_.keypoint_count > 0 ? concat(", ", model_.keypoint_count, " keypoints") : "",
+        model_.extra_channels > 0 ? ", extra_channels" : "", model_.rotated ? ", an angle" : "",
+        levels_ > 1 ? ", alike on all levels" : "");
   }
 
   void read_whole(std::size_t level, LevelLayout& layout) {
-    const Rows rows = rows_of(HeadPart::all, level);
+    const Rows rows = rows_of(HeadPart::head, level);
     const std::int64_t box_channels = std::int64_t{4} * model_.bins;
     const std::int64_t first_class = box_channels + (model_.has_objectness ? 1 : 0);
-    const std::int64_t trailing = std::int64_t{model_.keypoints} * model_.keypoint_values +
+    const std::int64_t trailing = std::int64_t{model_.keypoint_count} * model_.keypoint_values +
                                   model_.extra_channels + (model_.rotated ? 1 : 0);
     const std::int64_t classes = rows.channels - first_class - trailing - score_channels(0);
     if (classes < 1 || (level > 0 && classes != source_.classes)) {
-      refuse(HeadPart::all, level, form_of(HeadPart::all, level, describe_channels()),
+      refuse(HeadPart::head, level, form_of(HeadPart::head, level, describe_channels()),
              explain_channels());
     }
     const auto from = [&](std::int64_t channel) {
@@ -266,8 +269,8 @@ class HeadReader {
     source_.classes = classes;
     source_.has_objectness = model_.has_objectness;
     source_.angle_value = rows.channels - 1;
-    source_.keypoints = model_.keypoints;
-    source_.keypoint_values = model_.keypoints > 0 ? model_.keypoint_values : 0;
+    source_.keypoints = model_.keypoint_count;
+    source_.keypoint_values = model_.keypoint_count > 0 ? model_.keypoint_values : 0;
   }
 
   void read_parts(std::size_t level, LevelLayout& layout) {
@@ -317,6 +320,12 @@ class HeadReader {
 template <class Memory>
 Source read_head(const HeadViews<Memory>& head, const NmsOptions& options) {
   Source source = HeadReader<Memory>(head).read();
+  const bool has_stray_quantization =
+      !is_identity(options.box_quantization) || !is_identity(options.score_quantization);
+  for (const auto& [view, part, quantization] : head.tensors) {
+    require(!has_stray_quantization || size_of(view.type) > 1 || !is_identity(quantization),
+            "head: expected the quantization on its tensors, got it only in the options");
+  }
   if (options.logits) {
     require(source.score_coding != ScoreCoding::softmax,
             "logits: expected a model whose score_coding is not softmax, got one that is");

@@ -34,7 +34,7 @@ void check_model(const Model& model) {
   for (const std::int32_t stride : model.strides) check_range("strides", stride, 1, most_side);
   check_range("boxes_per_cell", model.boxes_per_cell, 1, most_boxes_per_cell);
   check_range("bins", model.bins, 1, 1024);
-  check_range("keypoints", model.keypoints, 0, 65535);
+  check_range("keypoint_count", model.keypoint_count, 0, 65535);
   check_range("keypoint_values", model.keypoint_values, 2, 3);
   require(model.extra_channels >= 0, "extra_channels: expected at least 0, got ",
           model.extra_channels);
@@ -49,9 +49,9 @@ void check_model(const Model& model) {
   require(!model.rotated || model.box_coding == BoxCoding::center,
           "rotated: expected box_coding center, got another");
   const std::size_t anchors = model.strides.size() * model.boxes_per_cell;
-  require(model.box_coding != BoxCoding::anchors || model.anchors.size() == anchors,
-          "anchors: expected ", anchors, " sizes, for ", model.strides.size(), " strides and ",
-          model.boxes_per_cell, " boxes_per_cell, got ", model.anchors.size());
+  require(model.box_coding != BoxCoding::anchors || model.anchor_sizes.size() == anchors,
+          "anchor_sizes: expected ", anchors, " sizes, for ", model.strides.size(), " strides and ",
+          model.boxes_per_cell, " boxes_per_cell, got ", model.anchor_sizes.size());
 }
 
 std::int64_t cells_along(const Model& model, std::size_t level, std::size_t axis) {

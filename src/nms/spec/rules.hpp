@@ -58,7 +58,7 @@ struct Rules {
   /// For rotated boxes, greedy NMS by IoU becomes Fast NMS by ProbIoU.
   bool rotated_by_fast_probiou = false;
 
-  /// Of rotated boxes in `ClassMode::offset`, which 0.1 refused. It took all others in radians.
+  /// Of rotated boxes in `ClassMode::offset`. Programs for 0.1 rely on radians in the other modes.
   AngleUnit angles = AngleUnit::radians;
 
   /// `BoxMerge::enclose` tests each member again, in double, against the box as it has grown. One

@@ -7,9 +7,9 @@
 namespace cldet::cli {
 namespace {
 
-using Tensors = std::vector<HeadView<const void*>>;
+using Tensors = std::vector<HeadTensor<const void*>>;
 
-bool is_quantized(const HeadView<const void*>& tensor) {
+bool is_quantized(const HeadTensor<const void*>& tensor) {
   return size_of(tensor.view.type) == 1;
 }
 
@@ -87,7 +87,7 @@ Tensors HeadFiles::read(NmsJob& nms) const {
       tensors.push_back({with_all_axes(view, part), part});
     }
   };
-  add(all_, HeadPart::all);
+  add(all_, HeadPart::head);
   add(boxes_, HeadPart::boxes);
   add(scores_, HeadPart::scores);
   add(objectness_, HeadPart::objectness);

@@ -13,7 +13,7 @@ class HeadFiles {
   void declare(Flags& flags);
 
   /// In the order of `--quantization`'s values. Each has a batch axis.
-  [[nodiscard]] std::vector<HeadView<const void*>> read(NmsJob& nms) const;
+  [[nodiscard]] std::vector<HeadTensor<const void*>> read(NmsJob& nms) const;
 
  private:
   std::vector<InputFile> all_, boxes_, scores_, objectness_, keypoints_;

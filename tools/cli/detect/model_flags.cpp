@@ -37,10 +37,10 @@ void declare_grid(Flags& flags, Model& model) {
     model.strides = parse_int32_list(text);
   };
   const auto take_anchor = [&model](const std::string& text) {
-    model.anchors.push_back(parse_anchor(text));
+    model.anchor_sizes.push_back(parse_anchor(text));
     if (model.strides.empty()) throw Error("expected --strides with it, got none");
     model.boxes_per_cell =
-        static_cast<std::int32_t>((model.anchors.size() - 1) / model.strides.size() + 1);
+        static_cast<std::int32_t>((model.anchor_sizes.size() - 1) / model.strides.size() + 1);
   };
   const std::string grid = "boxes that are decoded from a grid";
   const auto uses_grid = [&model] { return has_grid(model); };
@@ -51,7 +51,6 @@ void declare_grid(Flags& flags, Model& model) {
   flags
       .add_list("--anchor-sizes", "W,H", take_anchor,
                 "In pixels, for each box of a cell, level by level")
-      .sets({"anchors"})
       .idle_without("--box-coding anchors",
                     [&model] { return model.box_coding == BoxCoding::anchors; });
   flags.add("--boxes-per-cell", model.boxes_per_cell, "Follows from --anchor-sizes, if given");
@@ -78,7 +77,7 @@ void declare_codings(Flags& flags, HostHead& head) {
                              {"softmax", ScoreCoding::softmax}},
                             "What the scores are; a softmax's last channel is no class");
   flags.add("--has-objectness", model.has_objectness, "A channel after the box multiplies scores")
-      .idle_without("--head", has_part(head, HeadPart::all));
+      .idle_without("--head", has_part(head, HeadPart::head));
   flags
       .add("--ignores-sole-class", model.ignores_sole_class,
            "With one class, the score is the objectness alone")
@@ -90,16 +89,16 @@ void declare_codings(Flags& flags, HostHead& head) {
 
   const auto take_shape = [&model](const std::string& text) {
     const std::vector<std::string> values = split_list(text, 2);
-    model.keypoints = parse_int32(values[0]);
+    model.keypoint_count = parse_int32(values[0]);
     model.keypoint_values = parse_int32(values[1]);
   };
   const auto has_keypoints = [&model, in_files = has_part(head, HeadPart::keypoints)] {
-    return model.keypoints > 0 || in_files();
+    return model.keypoint_count > 0 || in_files();
   };
   flags
       .add("--keypoint-shape", "P,V", take_shape,
            "P keypoints of V values: 2, or 3 with a visibility")
-      .sets({"keypoints", "keypoint_values"});
+      .sets({"keypoint_count", "keypoint_values"});
   flags
       .choose<KeypointCoding>("--keypoint-coding", model.keypoint_coding,
                               {{"decoded", KeypointCoding::decoded},
@@ -119,6 +118,7 @@ void ModelChoice::declare_layout(Flags& flags, NmsOptions& options) {
     const NmsOptions own = head_options(*layout);
     options.best_class_only = own.best_class_only;
     options.method = own.method;
+    if (!options.angles) options.angles = own.angles;
   };
   flags
       .on_choice<Layout>("--layout", take,
@@ -150,7 +150,7 @@ void ModelChoice::declare_description(Flags& flags) {
   flags.add("--normalized", model.normalized, "Boxes and keypoints are fractions of the input")
       .idle_without("boxes that are decoded already", [&model] { return !has_grid(model); });
   flags.add("--extra-channels", model.extra_channels, "To pass over, such as mask coefficients")
-      .idle_without("--head", has_part(head, HeadPart::all));
+      .idle_without("--head", has_part(head, HeadPart::head));
   flags
       .on_switch(
           "--transposed", [&model] { model.boxes_last = !model.boxes_last; },
