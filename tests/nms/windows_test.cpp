@@ -67,8 +67,9 @@ TEST_CASE("the very worst candidate is found behind many duplicates", "[nms]") {
   Random random(4);
   Array boxes = random_boxes(random, Boxes::identical, Type::f32, {1, count, 4});
   Array scores = random_scores(random, Scores::uniform, Type::f32, {1, 1, count});
-  boxes.set(4 * 1234, -1000);
-  scores.set(1234, -inf);
+  constexpr std::int64_t apart = 1234;
+  boxes.set(4 * apart, -1000);
+  scores.set(apart, -inf);
   Problem problem;
   problem.inputs = {problem.hold(std::move(boxes)), problem.hold(std::move(scores))};
   problem.options.max_total = 10;

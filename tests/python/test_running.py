@@ -27,7 +27,7 @@ def where(count, **keywords):
 
 @pytest.mark.usefixtures("fresh")
 def test_the_default_goes_by_size_and_by_what_is_compiled():
-    _, name, _, _, is_gpu = cldet.devices()[0]
+    name, is_gpu = cldet.devices()[0].name, cldet.devices()[0].is_gpu
     assert {where(3000) for _ in range(30)} == {"host"}
     assert [where(12000), where(12000), where(100)] == ["host", name, "host"]
     assert where(3000) == (name if is_gpu else "host")
