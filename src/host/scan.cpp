@@ -136,7 +136,7 @@ void find_in_sheet(const Sheet& sheet, std::int64_t channels, Patterns patterns,
   }
 }
 
-void find(const std::vector<Sheet>& sheets, std::int64_t channels, Bound bound, Hits& hits) {
+void find_hits(const std::vector<Sheet>& sheets, std::int64_t channels, Bound bound, Hits& hits) {
   for (const Sheet& sheet : sheets) {
     const std::optional<Patterns> patterns = patterns_of(sheet.first, bound);
     if (!patterns) continue;
@@ -212,10 +212,10 @@ Scan scan_scores(const Task& task) {
   for (std::int32_t image = 0; image < contents.images; ++image) {
     Hits hits(contents.boxes);
     for (const Bound bound : tests->of_scores) {
-      find(task.source->score_sheets(image), contents.classes, bound, hits);
+      find_hits(task.source->score_sheets(image), contents.classes, bound, hits);
     }
     for (const Bound bound : tests->of_objectness) {
-      find(task.source->objectness_sheets(image), 1, bound, hits);
+      find_hits(task.source->objectness_sheets(image), 1, bound, hits);
     }
     for (reference::Listed& listed : hits.list) {
       if (contents.has_objectness) listed = {listed.box, 0, contents.classes};

@@ -19,7 +19,7 @@ struct Present<std::optional<Field>> {
 template <auto... Path>
 Option field(std::string_view name) {
   using Field = std::decay_t<decltype((std::declval<Settings&>().*....*Path))>;
-  const auto& choices = words<typename Present<Field>::Type>;
+  const auto& choices = words<typename Present<Field>::Type>();
   return {name,
           [](std::string_view own_name, const Value& value, Settings& settings) {
             assign(own_name, value, (settings.*....*Path));

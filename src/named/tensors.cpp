@@ -13,10 +13,10 @@ namespace {
 using runtime::concat;
 using runtime::require;
 
-/// Puts each view into the field of its name. `fields(bind)` calls `bind(name, field)` for every
+/// Puts each view into the field of its name. `fields(visit)` calls `visit(name, field)` for every
 /// field: a view is required, an optional one is not, and a function takes any number.
 template <class Memory, class Fields>
-void bind(const char* kind, const NamedViews<Memory>& views, const Fields& fields) {
+void assign_views(const char* kind, const NamedViews<Memory>& views, const Fields& fields) {
   std::size_t bound = 0;
   const char* missing = nullptr;
   fields([&](const char* name, auto&& field) {
@@ -49,7 +49,8 @@ void bind(const char* kind, const NamedViews<Memory>& views, const Fields& field
 }
 
 bool is_part(std::string_view name) {
-  return std::find(words<HeadPart>.begin(), words<HeadPart>.end(), name) != words<HeadPart>.end();
+  return std::find(words<HeadPart>().begin(), words<HeadPart>().end(), name) !=
+         words<HeadPart>().end();
 }
 
 /// A scale that is passed over would leave the results wrong in silence.
@@ -62,8 +63,8 @@ template <class Memory>
 NmsViews<Memory> head_inputs(const NamedViews<Memory>& views, const Settings& settings) {
   NmsViews<Memory> inputs;
   inputs.head = HeadViews<Memory>{settings.model, {}, settings.allowed_classes};
-  bind("inputs", views, [&](const auto& field) {
-    for (const std::string_view part : words<HeadPart>) {
+  assign_views("inputs", views, [&](const auto& field) {
+    for (const std::string_view part : words<HeadPart>()) {
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is a literal.
       field(part.data(), [](const View<Memory>& /*view*/) {});
     }
@@ -107,7 +108,7 @@ template <class Memory>
 NmsViews<Memory> nms_inputs(const NamedViews<Memory>& views, const Settings& settings) {
   if (settings.operation == Operation::detect) return head_inputs(views, settings);
   NmsViews<Memory> inputs;
-  bind("inputs", views, [&](const auto& field) {
+  assign_views("inputs", views, [&](const auto& field) {
     field("boxes", inputs.boxes);
     field("scores", inputs.scores);
     engine::for_each_optional_input(field, inputs);
@@ -121,7 +122,7 @@ NmsViews<Memory> nms_inputs(const NamedViews<Memory>& views, const Settings& set
 template <class Memory>
 GatherNdViews<Memory> gather_inputs(const NamedViews<Memory>& views) {
   GatherNdViews<Memory> inputs;
-  bind("inputs", views, [&](const auto& field) {
+  assign_views("inputs", views, [&](const auto& field) {
     field("data", inputs.data);
     field("indices", inputs.indices);
     field("operands", [&](const View<Memory>& view) { inputs.operands.push_back(view); });
@@ -132,7 +133,7 @@ GatherNdViews<Memory> gather_inputs(const NamedViews<Memory>& views) {
 template <class Memory>
 DivideViews<Memory> divide_inputs(const NamedViews<Memory>& views) {
   DivideViews<Memory> inputs;
-  bind("inputs", views, [&](const auto& field) {
+  assign_views("inputs", views, [&](const auto& field) {
     field("x", inputs.x);
     field("y", inputs.y);
   });
@@ -142,7 +143,7 @@ DivideViews<Memory> divide_inputs(const NamedViews<Memory>& views) {
 template <class Memory>
 MaskViews<Memory> mask_inputs(const NamedViews<Memory>& views) {
   MaskViews<Memory> inputs;
-  bind("inputs", views, [&](const auto& field) {
+  assign_views("inputs", views, [&](const auto& field) {
     field("prototypes", inputs.prototypes);
     field("coefficients", inputs.coefficients);
     field("indices", inputs.indices);
@@ -155,13 +156,13 @@ MaskViews<Memory> mask_inputs(const NamedViews<Memory>& views) {
 
 NmsOutputs nms_outputs(const NamedViews<cl_mem>& views) {
   NmsOutputs outputs;
-  bind("outputs", views, [&](const auto& field) { for_each_output(outputs, field); });
+  assign_views("outputs", views, [&](const auto& field) { for_each_output(outputs, field); });
   return outputs;
 }
 
 GatherNdOutputs gather_outputs(const NamedViews<cl_mem>& views) {
   GatherNdOutputs outputs;
-  bind("outputs", views, [&](const auto& field) {
+  assign_views("outputs", views, [&](const auto& field) {
     field("output", outputs.output);
     field("status", outputs.status);
   });
@@ -170,7 +171,7 @@ GatherNdOutputs gather_outputs(const NamedViews<cl_mem>& views) {
 
 Tensor sole_output(const NamedViews<cl_mem>& views) {
   Tensor output;
-  bind("outputs", views, [&](const auto& field) { field("output", output); });
+  assign_views("outputs", views, [&](const auto& field) { field("output", output); });
   return output;
 }
 

@@ -15,55 +15,65 @@ constexpr auto list_of(Texts... texts) {
   return std::array<std::string_view, sizeof...(Texts)>{texts...};
 }
 
-template <class Enum>
-inline constexpr auto words = list_of();
+/// What is no enumeration has no words.
+template <class Other>
+constexpr auto list_for(const Other* /*type*/) {
+  return list_of();
+}
 
 // clang-format off
-template <> inline constexpr auto words<Operation> = list_of(
-    "nms", "detect", "gather_nd", "divide", "masks", "device");
-template <> inline constexpr auto words<Type> = list_of(
-    "f16", "f32", "f64", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64");
-template <> inline constexpr auto words<Scratch> = list_of("own", "caller");
+constexpr auto list_for(const Operation*) { return list_of(
+    "nms", "detect", "gather_nd", "divide", "masks", "device"); }
+constexpr auto list_for(const Type*) { return list_of(
+    "f16", "f32", "f64", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"); }
+constexpr auto list_for(const Scratch*) { return list_of("own", "caller"); }
 
-template <> inline constexpr auto words<Peer> = list_of(
+constexpr auto list_for(const Peer*) { return list_of(
     "onnx", "torchvision", "detectron2", "tensorflow", "tensorflow_combined", "openvino",
     "openvino_multiclass", "tensorrt", "opencv", "glow", "mxnet", "ultralytics", "sahi",
-    "mediapipe");
-template <> inline constexpr auto words<BoxFormat> = list_of(
-    "corner", "center", "corner_size", "rotated");
-template <> inline constexpr auto words<AngleUnit> = list_of("radians", "degrees", "degrees_ccw");
-template <> inline constexpr auto words<OverlapMeasure> = list_of("iou", "ios", "diou", "probiou");
-template <> inline constexpr auto words<ClassMode> = list_of("compare", "offset", "agnostic");
-template <> inline constexpr auto words<NmsMethod> = list_of(
-    "greedy", "none", "soft_linear", "soft_gaussian", "matrix_linear", "matrix_gaussian", "fast");
-template <> inline constexpr auto words<BoxMerge> = list_of("none", "enclose", "weighted");
-template <> inline constexpr auto words<MergedScore> = list_of("owner", "area_weighted");
-template <> inline constexpr auto words<NmsOrder> = list_of("by_score", "by_class");
-template <> inline constexpr auto words<Padding> = list_of("min_score", "minus_one", "zero");
-template <> inline constexpr auto words<BatchLayout> = list_of("blocks", "packed", "merged");
+    "mediapipe"); }
+constexpr auto list_for(const BoxFormat*) { return list_of(
+    "corner", "center", "corner_size", "rotated"); }
+constexpr auto list_for(const AngleUnit*) { return list_of("radians", "degrees", "degrees_ccw"); }
+constexpr auto list_for(const OverlapMeasure*) { return list_of("iou", "ios", "diou", "probiou"); }
+constexpr auto list_for(const ClassMode*) { return list_of("compare", "offset", "agnostic"); }
+constexpr auto list_for(const NmsMethod*) { return list_of(
+    "greedy", "none", "soft_linear", "soft_gaussian", "matrix_linear", "matrix_gaussian", "fast"); }
+constexpr auto list_for(const BoxMerge*) { return list_of("none", "enclose", "weighted"); }
+constexpr auto list_for(const MergedScore*) { return list_of("owner", "area_weighted"); }
+constexpr auto list_for(const NmsOrder*) { return list_of("by_score", "by_class"); }
+constexpr auto list_for(const Padding*) { return list_of("min_score", "minus_one", "zero"); }
+constexpr auto list_for(const BatchLayout*) { return list_of("blocks", "packed", "merged"); }
 
-template <> inline constexpr auto words<HeadLayout> = list_of(
+constexpr auto list_for(const HeadLayout*) { return list_of(
     "yolov8", "yolov5", "yolov7", "yolov8-pose", "yolov8-seg", "yolov8-obb", "yolov8-levels",
-    "yolox", "nanodet", "yunet", "scrfd", "detr", "rt-detr");
-template <> inline constexpr auto words<Fit> = list_of("centered", "top_left", "stretched");
-template <> inline constexpr auto words<BoxCoding> = list_of(
-    "center", "corner", "offsets", "distances", "anchors");
-template <> inline constexpr auto words<ScoreCoding> = list_of(
-    "probabilities", "logits", "softmax");
-template <> inline constexpr auto words<KeypointCoding> = list_of(
-    "decoded", "offsets", "doubled_offsets");
-template <> inline constexpr auto words<HeadPart> = list_of(
-    "head", "boxes", "scores", "objectness", "keypoints");
+    "yolox", "nanodet", "yunet", "scrfd", "detr", "rt-detr"); }
+constexpr auto list_for(const Fit*) { return list_of("centered", "top_left", "stretched"); }
+constexpr auto list_for(const BoxCoding*) { return list_of(
+    "center", "corner", "offsets", "distances", "anchors"); }
+constexpr auto list_for(const ScoreCoding*) { return list_of(
+    "probabilities", "logits", "softmax"); }
+constexpr auto list_for(const KeypointCoding*) { return list_of(
+    "decoded", "offsets", "doubled_offsets"); }
+constexpr auto list_for(const HeadPart*) { return list_of(
+    "head", "boxes", "scores", "objectness", "keypoints"); }
 
-template <> inline constexpr auto words<NegativeIndex> = list_of("wrap", "zero");
-template <> inline constexpr auto words<PostFunction> = list_of(
+constexpr auto list_for(const NegativeIndex*) { return list_of("wrap", "zero"); }
+constexpr auto list_for(const PostFunction*) { return list_of(
     "relu", "leaky_relu", "clamp", "sigmoid", "tanh", "silu", "hard_sigmoid", "hard_swish", "elu",
     "gelu", "softplus", "mish", "abs", "exp", "log", "sqrt", "scale_shift", "add", "subtract",
-    "multiply", "divide", "min", "max", "quantize");
-template <> inline constexpr auto words<EpsGuard> = list_of("max", "add");
-template <> inline constexpr auto words<DivideForm> = list_of("plain", "sqrt", "power");
-template <> inline constexpr auto words<EpsPolicy> = list_of("clamp", "exact");
+    "multiply", "divide", "min", "max", "quantize"); }
+constexpr auto list_for(const EpsGuard*) { return list_of("max", "add"); }
+constexpr auto list_for(const DivideForm*) { return list_of("plain", "sqrt", "power"); }
+constexpr auto list_for(const EpsPolicy*) { return list_of("clamp", "exact"); }
 // clang-format on
+
+/// A function, since GCC would export a variable template from a shared library.
+template <class Enum>
+const auto& words() {
+  static constexpr auto list = list_for(static_cast<const Enum*>(nullptr));
+  return list;
+}
 
 /// The place of `word` in a list, where a hyphen and an underscore are the same letter. If it has
 /// none, throws a message that begins with `name`.
@@ -72,12 +82,12 @@ std::size_t place_of(std::string_view name, std::string_view word, const std::st
 
 template <class Enum>
 Enum enumerator_of(std::string_view name, std::string_view word) {
-  return static_cast<Enum>(place_of(name, word, words<Enum>.data(), words<Enum>.size()));
+  return static_cast<Enum>(place_of(name, word, words<Enum>().data(), words<Enum>().size()));
 }
 
 template <class Enum>
 std::string_view word_of(Enum value) {
-  return words<Enum>[static_cast<std::size_t>(value)];
+  return words<Enum>()[static_cast<std::size_t>(value)];
 }
 
 }  // namespace cldet::named

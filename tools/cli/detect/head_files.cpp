@@ -37,7 +37,7 @@ void widen_mixed_floats(NmsJob& nms, Tensors& tensors) {
   }
 }
 
-void apply(const std::vector<Quantization>& quantizations, Tensors& tensors) {
+void set_quantizations(const std::vector<Quantization>& quantizations, Tensors& tensors) {
   if (quantizations.empty()) return;
   const auto quantized = std::count_if(tensors.begin(), tensors.end(), is_quantized);
   if (quantized == 0) {
@@ -93,7 +93,7 @@ Tensors HeadFiles::read(NmsJob& nms) const {
   add(objectness_, HeadPart::objectness);
   add(keypoints_, HeadPart::keypoints);
   widen_mixed_floats(nms, tensors);
-  apply(quantizations_, tensors);
+  set_quantizations(quantizations_, tensors);
   return tensors;
 }
 
