@@ -48,11 +48,11 @@ class Tour {
     finish(first_difference(download(queue_, outputs), host, options, tolerance));
   }
 
-  /// The run after one whose second launch failed has counters to reset.
-  void nms_after_a_failure(const HostNmsInputs& host) {
+  /// The run after one whose second launch failed has counters to reset, and levels to store again.
+  void nms_after_a_failure(const HostNmsInputs& host, const NmsOptions& options) {
     const NmsInputs inputs = upload(queue_, host);
-    const NmsOutputs outputs = allocate_outputs(queue_, inputs, NmsOptions());
-    NmsPlan plan(device_, inputs, {}, Scratch::caller);
+    const NmsOutputs outputs = allocate_outputs(queue_, inputs, options);
+    NmsPlan plan(device_, inputs, options, Scratch::caller);
     EnqueueOptions run = run_;
     run.scratch = queue_.allocate(plan.scratch_bytes());
     try {
@@ -66,7 +66,7 @@ class Tour {
     } catch (const Error&) {
       plan.enqueue(queue_.get(), inputs, outputs, run);
     }
-    finish(first_difference(download(queue_, outputs), host, {}));
+    finish(first_difference(download(queue_, outputs), host, options, 1e-3));
   }
 
   void gather(const Array& data, const Array& indices, const GatherNdOptions& options) {
@@ -292,6 +292,14 @@ void visit_heads(Tour& tour) {
         {{HeadPart::head, random.array(Type::f32, {1, 4, 4, 14}, -2, 2)}});
 }
 
+void visit_failure(Tour& tour) {
+  const Array values = support::Random(1).array(Type::f32, {1, 21, 7}, 0, 1);
+  HostNmsInputs inputs;
+  inputs.head = HostHead{model_of(HeadLayout::yolox), {{values.view()}}};
+  inputs.head->model.input_size = {32, 32};
+  tour.nms_after_a_failure(inputs, head_options(HeadLayout::yolox));
+}
+
 /// Rows of 16 values take the wide loads, and rows of 5 the narrow ones.
 void visit_streaming(Tour& tour) {
   support::Random random(1);
@@ -323,7 +331,7 @@ void visit_all() {
   visit_greedy(wide);
   Tour narrow(gpu + ",team_group=32");
   visit_long_lists(narrow);
-  narrow.nms_after_a_failure(make_scene({1, 2, 24}).multiclass());
+  visit_failure(narrow);
   for (const std::string& tuning : {gpu, cpu}) {
     Tour tour(tuning);
     visit_nms_options(tour);
