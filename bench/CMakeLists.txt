@@ -4,6 +4,7 @@ find_package(benchmark REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/clblast/[^/]*$")
 add_executable(cldet_bench ${sources})
+set_target_properties(cldet_bench PROPERTIES UNITY_BUILD OFF) # Each file has its own `suite`.
 target_include_directories(cldet_bench PRIVATE .)
 target_link_libraries(cldet_bench PRIVATE cldet_support benchmark::benchmark)
 

@@ -14,6 +14,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VA
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS src/conversions.cpp src/module.cpp)
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 target_compile_options(nanobind-static PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-w>)
 target_compile_definitions(_core PRIVATE CL_TARGET_OPENCL_VERSION=120
                                          CLDET_VERSION="${PROJECT_VERSION}")

@@ -24,6 +24,9 @@ else()
   target_sources(cldet PRIVATE runtime/library/linked.cpp)
   target_link_libraries(cldet PUBLIC OpenCL::OpenCL)
 endif()
+# A program may bring its own way to find OpenCL, and the linters need not read generated code.
+set_source_files_properties(runtime/library/linked.cpp "${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp"
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(
   cldet PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                    POSITION_INDEPENDENT_CODE ON)

@@ -32,14 +32,6 @@ constexpr std::uint64_t calls_between_checks = 64;
 
 constexpr std::size_t most_kinds = 1024;
 
-/// What is known of calls that can share a plan.
-struct History {
-  std::uint64_t calls = 0;
-  double on_host = 0;
-  bool is_compiled = false;
-  bool has_failed = false;
-};
-
 std::unique_ptr<Job> job_of(const Call& call) {
   switch (call.options.settings().operation) {
     case Operation::nms:
@@ -80,6 +72,14 @@ bool environment_names_host() {
 }
 
 }  // namespace
+
+/// What is known of calls that can share a plan.
+struct History {
+  std::uint64_t calls = 0;
+  double on_host = 0;
+  bool is_compiled = false;
+  bool has_failed = false;
+};
 
 struct Runner::State {
   explicit State(const Settings& settings)

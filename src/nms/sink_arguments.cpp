@@ -7,7 +7,7 @@
 namespace cldet::engine {
 namespace {
 
-constexpr std::int64_t most_lanes = 32;
+constexpr std::int64_t most_keypoint_lanes = 32;
 
 template <class Value>
 unsigned char byte_of(Value value) {
@@ -73,8 +73,8 @@ ExtraArguments extra_arguments(const Run& run, unsigned batch_keys) {
     params.keypoint_type = byte_of(source.levels[0].keypoints.type);
     params.keypoint_coding =
         byte_of(source.model != nullptr ? source.model->keypoint_coding : KeypointCoding::decoded);
-    params.lane_bits = byte_of(runtime::bits_for(
-        std::min({source.keypoints, most_lanes, run.setup.kernels.write_results.group_size})));
+    params.lane_bits = byte_of(runtime::bits_for(std::min(
+        {source.keypoints, most_keypoint_lanes, run.setup.kernels.write_results.group_size})));
   }
   return {{buffer_of(run.inputs.records), buffer_of(outputs.records), buffer_of(outputs.keypoints)},
           params};

@@ -1,5 +1,6 @@
 # Two programs that run.sh starts under Oclgrind, and one that writes what vendors.py compiles.
 add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+set(CMAKE_UNITY_BUILD OFF) # The stand-in chooses its own version of OpenCL.
 foreach(name IN ITEMS kernel_tour planted_faults dump_programs)
   add_executable(cldet_${name} ${name}.cpp)
   target_link_libraries(cldet_${name} PRIVATE cldet_support)

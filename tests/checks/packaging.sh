@@ -1,9 +1,10 @@
 # shellcheck shell=bash disable=SC2154
 # The ways to get cldet into another project, each tried outside the checkout.
 
-# build SOURCE BINARY CMAKE_ARGUMENT...   Unoptimised, since that compiles twice as fast.
+# build SOURCE BINARY CMAKE_ARGUMENT...   Unoptimised and in batches of files, which is fastest.
 build() {
-  cmake -S "$1" -B "$2" -G Ninja -DCMAKE_BUILD_TYPE=None "${@:3}"
+  cmake -S "$1" -B "$2" -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_UNITY_BUILD_BATCH_SIZE=24 "${@:3}"
   cmake --build "$2" --parallel "$(nproc)"
 }
 
@@ -61,10 +62,13 @@ check_shared_package() {
   fi
 }
 
-# Fetches the last commit, builds it with Clang, and hides every package but OpenCL.
+# Fetches the last commit, builds it with Clang, and hides every package but OpenCL. The full form
+# compiles file by file, as most projects would.
 check_fetch_content() {
+  local batches=OFF
+  [[ $selection != '[quick]' ]] || batches=ON
   need git clang
   run_consumer -DCLDET_URL="file://$PWD" -DCLDET_TAG="$(git rev-parse HEAD)" \
-    -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-Werror \
+    -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-Werror -DCMAKE_UNITY_BUILD=$batches \
     -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,CLBlast,Catch2,benchmark}=ON
 }

@@ -18,8 +18,6 @@ namespace {
 using support::Array;
 using Values = std::vector<double>;
 
-constexpr double inf = std::numeric_limits<double>::infinity();
-
 DivideOptions with_eps(double eps, EpsPolicy policy = EpsPolicy::clamp) {
   DivideOptions options;
   options.eps = eps;

@@ -9,6 +9,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCLDET_BUILD_TESTS=ON \
   -DCLDET_BUILD_TOOLS=OFF -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=24 \
   -DCMAKE_CXX_FLAGS_DEBUG=-gline-tables-only \
   -DCMAKE_CXX_FLAGS='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 cmake --build build/fuzz --target cldet_fuzz_npy cldet_fuzz_plans

@@ -9,14 +9,14 @@ namespace {
 using support::Array;
 using Values = std::vector<double>;
 
-const Array& table() {
+const Array& data_table() {
   static const Array data(Type::f16, {2, 3}, {10, 11, 12, 13, 14, 15});
   return data;
 }
 
 Gathered from_table(const Values& tuples, const GatherNdOptions& options = {}) {
   const Array indices(Type::i64, {static_cast<std::int64_t>(tuples.size() / 2), 2}, tuples);
-  return check_gather({table().view(), indices.view()}, options);
+  return check_gather({data_table().view(), indices.view()}, options);
 }
 
 /// Copies, and the same through a chain whose operand varies along every axis.
@@ -79,7 +79,7 @@ TEST_CASE("batch axes stay apart unless merged", "[gather][quick]") {
 
 TEST_CASE("empty tensors and scalar outputs gather", "[gather][quick]") {
   const Array one_tuple(Type::i32, {2}, {1, 0});
-  CHECK(check_gather({table().view(), one_tuple.view()}).output == Array(Type::f16, {}, {13}));
+  CHECK(check_gather({data_table().view(), one_tuple.view()}).output == Array(Type::f16, {}, {13}));
   CHECK(from_table({}).output.shape() == Dims{0});
 
   const Array no_rows(Type::f16, {0, 4});

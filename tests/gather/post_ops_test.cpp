@@ -1,5 +1,4 @@
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include "cldet/reference/gather_nd.hpp"
@@ -14,9 +13,6 @@ namespace {
 using support::Array;
 using Values = std::vector<double>;
 using F = PostFunction;
-
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-constexpr double inf = std::numeric_limits<double>::infinity();
 
 /// Covers inexact division and the error that OpenCL allows its transcendental functions.
 constexpr double tolerance = 4e-6;

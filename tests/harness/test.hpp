@@ -13,6 +13,7 @@
 #endif
 
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -20,6 +21,9 @@
 #include "support/array.hpp"
 
 namespace cldet::test {
+
+inline constexpr double inf = std::numeric_limits<double>::infinity();
+inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 /// Tuning that gives any device the kernels of a small GPU, or of a CPU.
 inline const std::string gpu_shaped =

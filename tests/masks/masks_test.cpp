@@ -22,11 +22,10 @@ TEST_CASE("a mask is its box's weighted prototypes, cropped and thresholded", "[
   const Array indices(Type::i32, {1, 2}, {1, 0});
   const Array boxes(Type::f32, {1, 2, 4}, {4, 0, 12, 4, 0, 0, 12, 8});
   const HostMaskInputs inputs{prototypes.view(), coefficients.view(), indices.view(), boxes.view()};
-  using Values = std::vector<double>;
-  CHECK(check_masks(inputs).values() == Values{0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1, 1});
-  CHECK(check_masks(inputs, {0.8}).values() == Values{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1});
-  CHECK(check_masks(inputs, {0.5, 0.125, 1}).values() ==
-        Values{0, 1, 0, 0, 1, 0, 1, 0, 0, 0, 1, 0});
+  using Bits = std::vector<double>;
+  CHECK(check_masks(inputs).values() == Bits{0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1, 1});
+  CHECK(check_masks(inputs, {0.8}).values() == Bits{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1});
+  CHECK(check_masks(inputs, {0.5, 0.125, 1}).values() == Bits{0, 1, 0, 0, 1, 0, 1, 0, 0, 0, 1, 0});
 }
 
 TEST_CASE("masks match the reference at any size up to the plan's", "[masks]") {

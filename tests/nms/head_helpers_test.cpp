@@ -27,20 +27,20 @@ HostNmsInputs inputs_of(HostHead head) {
   return inputs;
 }
 
-struct Channels {
+struct ChannelRange {
   int count;
   double low, high;
 };
 
-constexpr Channels pixel_boxes = {4, 10, 600};
-constexpr Channels quiet_classes = {3, 0, 0.02};
+constexpr ChannelRange pixel_boxes = {4, 10, 600};
+constexpr ChannelRange quiet_classes = {3, 0, 0.02};
 
 /// [1,boxes,channels], each group of channels uniform in its range.
-Array rows_of(std::initializer_list<Channels> groups, std::int64_t boxes = 2100) {
+Array rows_of(std::initializer_list<ChannelRange> groups, std::int64_t boxes = 2100) {
   support::Random random(1);
   std::vector<double> values;
   for (std::int64_t box = 0; box < boxes; ++box) {
-    for (const Channels& group : groups) {
+    for (const ChannelRange& group : groups) {
       for (int i = 0; i < group.count; ++i) values.push_back(random.uniform(group.low, group.high));
     }
   }

@@ -8,7 +8,7 @@
 namespace cldet::test {
 namespace {
 
-Array array_of(const Table& table, std::int64_t columns, Type type) {
+Array array_with_columns(const Table& table, std::int64_t columns, Type type) {
   Values flat;
   for (const Values& row : table) flat.insert(flat.end(), row.begin(), row.end());
   return {type, {1, static_cast<std::int64_t>(table.size()), columns}, flat};
@@ -46,7 +46,7 @@ bool decays(NmsMethod method) {
 }
 
 Array array_of(const Table& table, Type type) {
-  return array_of(table, static_cast<std::int64_t>(table.at(0).size()), type);
+  return array_with_columns(table, static_cast<std::int64_t>(table.at(0).size()), type);
 }
 
 Problem one_image(const Table& boxes, Table scores, Type type) {
@@ -57,8 +57,8 @@ Problem one_image(const Table& boxes, Table scores, Type type) {
   }
   const bool rotated = count > 0 && boxes[0].size() == 5;
   Problem problem;
-  problem.inputs = {problem.hold(array_of(boxes, rotated ? 5 : 4, type)),
-                    problem.hold(array_of(scores, count, type))};
+  problem.inputs = {problem.hold(array_with_columns(boxes, rotated ? 5 : 4, type)),
+                    problem.hold(array_with_columns(scores, count, type))};
   if (rotated) problem.options.box_format = BoxFormat::rotated;
   return problem;
 }

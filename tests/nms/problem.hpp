@@ -1,7 +1,6 @@
 // An NMS problem that owns its arrays, and ways to run it and check it.
 #pragma once
 
-#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,8 +17,6 @@ using Values = std::vector<double>;
 using Table = std::vector<Values>;
 using Ints = std::vector<int>;
 
-inline constexpr double inf = std::numeric_limits<double>::infinity();
-inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double pi = 3.14159265358979323846;
 
 struct Problem {

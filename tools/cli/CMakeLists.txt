@@ -9,6 +9,9 @@ set(build "${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR} with ${CMAKE_CXX_COMPI
 set_source_files_properties(
   commands/selftest.cpp PROPERTIES COMPILE_DEFINITIONS
                                    CLDET_BUILD="${build} ${CMAKE_CXX_COMPILER_VERSION}")
+# Each command has its own `Arguments` and `run`.
+file(GLOB commands commands/*.cpp)
+set_source_files_properties(${commands} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # A new user waits for this build, and the work of a run is done in the libraries.
 target_compile_options(cldet_command
                        PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)

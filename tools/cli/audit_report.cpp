@@ -16,11 +16,11 @@ using support::Pair;
 using support::Precision;
 using Fate = ModelRun::Fate;
 
-constexpr std::array<const char*, 4> names = {"FP32", "FP16 storage", "FP16 offsets",
-                                              "FP16 arithmetic"};
+constexpr std::array<const char*, 4> variant_names = {"FP32", "FP16 storage", "FP16 offsets",
+                                                      "FP16 arithmetic"};
 constexpr auto storage = static_cast<std::size_t>(Precision::fp16_storage);
 
-std::string describe(const Pair& pair) {
+std::string text_of(const Pair& pair) {
   std::ostringstream text;
   text << "box " << pair.index << " of class " << pair.class_id << ", score "
        << std::setprecision(4) << pair.score << std::setprecision(5) << ", (" << pair.box[0] << ", "
@@ -50,7 +50,7 @@ std::string cause(const std::vector<Pair>& pairs, std::size_t pair, const ModelR
   }
   const std::size_t rival = dropper.suppressor(pair);
   std::string text = "IoU " + both(fp32.iou(rival, pair), other.iou(rival, pair)) + ", with " +
-                     describe(pairs[rival]);
+                     text_of(pairs[rival]);
   if (!(keeper.iou(rival, pair) > threshold)) return text;
   if (other.score(rival) == other.score(pair)) return text + "; their scores tie in FP16";
   return text + (gained ? "; that box is lost" : "; that box is gained");
@@ -98,8 +98,8 @@ std::vector<Pair> AuditReport::add_image(const HostNmsInputs& inputs, std::int64
   const std::vector<Pair> pairs = support::possible_candidates(inputs, options_, image);
   const std::string place = "image " + std::to_string(image);
   std::vector<ModelRun> runs;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    Progress progress(place + ", " + names[i]);
+  for (std::size_t i = 0; i < variant_names.size(); ++i) {
+    Progress progress(place + ", " + variant_names[i]);
     runs.emplace_back(pairs, options_, static_cast<Precision>(i),
                       [&progress](double share) { progress.show(share); });
     const ModelRun& fp32 = runs.front();
@@ -111,11 +111,11 @@ std::vector<Pair> AuditReport::add_image(const HostNmsInputs& inputs, std::int64
       if (!role || role == Role::kept) continue;
       ++(role == Role::gained ? tally.gained : tally.lost);
       tally.differences +=
-          "  " + place + (role == Role::gained ? " gains " : " loses ") + describe(pairs[pair]) +
+          "  " + place + (role == Role::gained ? " gains " : " loses ") + text_of(pairs[pair]) +
           "\n      " + cause(pairs, pair, fp32, run, static_cast<float>(options_.iou_threshold)) +
           '\n';
     }
-    if (plot) panels_.push_back(panel_of(names[i], pairs, fp32, run, options_.box_format));
+    if (plot) panels_.push_back(panel_of(variant_names[i], pairs, fp32, run, options_.box_format));
   }
   std::vector<Pair> kept;
   for (const std::size_t pair : runs[storage].kept()) kept.push_back(pairs[pair]);
@@ -124,13 +124,13 @@ std::vector<Pair> AuditReport::add_image(const HostNmsInputs& inputs, std::int64
 
 std::string AuditReport::text() const {
   std::ostringstream text;
-  for (std::size_t i = 0; i < names.size(); ++i) {
+  for (std::size_t i = 0; i < variant_names.size(); ++i) {
     if (!tallies_[i].differences.empty())
-      text << names[i] << '\n' << tallies_[i].differences << '\n';
+      text << variant_names[i] << '\n' << tallies_[i].differences << '\n';
   }
   text << "                detections  gained    lost\n";
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    text << std::left << std::setw(16) << names[i] << std::right << std::setw(10)
+  for (std::size_t i = 0; i < variant_names.size(); ++i) {
+    text << std::left << std::setw(16) << variant_names[i] << std::right << std::setw(10)
          << tallies_[i].kept << std::setw(8) << tallies_[i].gained << std::setw(8)
          << tallies_[i].lost << '\n';
   }
