@@ -29,6 +29,7 @@ check_clang_tidy() {
     cmake --preset dev -B "$folder" -DCMAKE_UNITY_BUILD=OFF -DCLDET_BUILD_PYTHON=ON \
       -DPython_EXECUTABLE="$PWD/build/python/bin/python"
   fi
+  cp tests/.clang-tidy "$folder/tests" # The tests' batches lie there.
   tidy_units "$folder" | xargs -d '\n' -n 1 -P "$(nproc)" "$tidy" --quiet -p "$folder"
   read -ra flags < <(oclgrind_llvm_flags)
   "$tidy" --quiet "$plugin" -- "${flags[@]}"

@@ -130,8 +130,9 @@ def test_a_models_angles_stay_radians_under_a_peer_with_degrees():
 
 def test_8_bit_prototypes_without_a_scale_warn():
     head, prototypes = segmentation_outputs()
+    keywords = {"input_size": (8, 8), "extra_channels": 1}
     with pytest.warns(UserWarning, match="8-bit 'prototypes'"):
-        cldet.detect([head, prototypes.astype(np.int8)], "yolov8-seg", extra_channels=1)
+        cldet.detect([head, prototypes.astype(np.int8)], "yolov8-seg", **keywords)
 
 
 def test_allowed_classes():

@@ -92,7 +92,7 @@ def test_every_input_has_its_name():
         assert all(f'("{name}", ' in source for name in fields(struct)), struct
     words = (ROOT / "src/named/words.hpp").read_text()
     for enumeration in ("PostFunction", "Fit"):
-        listed = re.search(rf"words<{enumeration}> = list_of\((.*?)\)", words, re.S)[1]
+        listed = re.search(rf"const {enumeration}\*.*?list_of\((.*?)\)", words, re.S)[1]
         assert re.findall(r'"(\w+)"', listed) == enumerators(enumeration)
 
 
