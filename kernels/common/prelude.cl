@@ -2,6 +2,7 @@
 //   GROUP_SIZE     items in a work-group: a power of two from 1 up, all along dimension 0
 //   CPU_DEVICE     1 if the compiler targets a CPU
 //   SERIAL_DEVICE  1 if a group's items run one after another, as on a CPU
+//   EXACT_DIVIDE   1 if the operator / rounds correctly
 //   INLINE_PTX     1 if the compiler takes inline PTX, and 2 if also that of NVIDIA's Volta
 
 // One rounding an operation, as in the reference.

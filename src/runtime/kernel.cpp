@@ -19,6 +19,7 @@ std::string common_options(const Tuning& tuning) {
                 Defines()
                     .set("CPU_DEVICE", tuning.is_cpu ? 1 : 0)
                     .set("SERIAL_DEVICE", tuning.serial)
+                    .set("EXACT_DIVIDE", tuning.exact_divide)
                     .set("INLINE_PTX", tuning.ptx)
                     .text());
 }

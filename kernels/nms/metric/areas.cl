@@ -28,7 +28,7 @@ INLINE bool is_positive(float2 fraction) {
 }
 
 INLINE float value_of(float2 fraction) {
-  return is_positive(fraction) ? fraction.x / fraction.y : 0.0f;
+  return is_positive(fraction) ? rounded_quotient(fraction.x, fraction.y) : 0.0f;
 }
 
 INLINE bool fraction_exceeds(const Metric* m, float2 fraction, float threshold) {

@@ -15,7 +15,8 @@ INLINE float overlap_of(const Metric* m, Box better, Box box) {
   const float4 b = better.bounds;
   const float diagonal = squared_length(fmax(a.zw, b.zw) - fmin(a.xy, b.xy));
   if (iou == 0.0f || diagonal == 0.0f) return iou;
-  const float ratio = squared_length((a.xy + a.zw) * 0.5f - (b.xy + b.zw) * 0.5f) / diagonal;
+  const float apart = squared_length((a.xy + a.zw) * 0.5f - (b.xy + b.zw) * 0.5f);
+  const float ratio = rounded_quotient(apart, diagonal);
   const float exponent = m->p->diou_exponent;
   return fmax(iou - (exponent == 1.0f ? ratio : powr(ratio, exponent)), 0.0f);
 }

@@ -58,8 +58,8 @@ OUTLINED float4 load_corners(const Source* source, Position at) {
 // The values of cldet::KeypointCoding.
 enum { KEYPOINTS_DECODED, KEYPOINTS_OFFSETS, KEYPOINTS_DOUBLED_OFFSETS };
 
-// x, y and, if it has 3 `values`, the visibility.
-OUTLINED float3 load_keypoint(const Source* source, Position at, int type, int coding, uint values,
+// x, y and, if it has 3 `values`, the visibility. As float3, Intel's CPU vectorizer garbles them.
+OUTLINED float4 load_keypoint(const Source* source, Position at, int type, int coding, uint values,
                               uint keypoint) {
   at.class_index = keypoint;
   const Row row = open_row(&source->tensors, PART_KEYPOINTS, at);
@@ -74,5 +74,5 @@ OUTLINED float3 load_keypoint(const Source* source, Position at, int type, int c
     point = ((is_doubled ? 2.0f * point : point) + cell.xy) * cell.z;
     if (is_doubled) visibility = sigmoid(visibility);
   }
-  return (float3)(in_photo(source, at, point), visibility);
+  return (float4)(in_photo(source, at, point), visibility, 0.0f);
 }

@@ -14,7 +14,7 @@ struct Errand {
 
 INLINE float decay_factor(const DecayParams* p, float overlap, float own_overlap) {
   return p->gaussian ? exp((own_overlap * own_overlap - overlap * overlap) * p->sigma_factor)
-                     : (1.0f - overlap) / (1.0f - own_overlap + 1e-10f);
+                     : rounded_quotient(1.0f - overlap, 1.0f - own_overlap + 1e-10f);
 }
 
 INLINE bool meet_box(const Segment* s, Walk* walk, uint i) {

@@ -1,5 +1,6 @@
 // A kept box merged with the candidates that it owns. One item walks them in their order, so sums
 // are the same on every run.
+#include "common/quotient.cl"
 #include "nms/source/boxes.cl"
 #include "nms/suppress/params.h"
 
@@ -98,9 +99,11 @@ OUTLINED Merged merge_members(const Members* m, const MergeParams* p) {
     by_area += box_area(box, p->pad) * (float2)(score, 1.0f);
     ++count;
   }
-  if (count > 1 && is_weighted && weight > 0.0f) merged.corners = weighted / weight;
+  if (count > 1 && is_weighted && weight > 0.0f) {
+    merged.corners = rounded_quotients(weighted, weight);
+  }
   if (count > 1 && (p->rules & MERGE_AVERAGES_SCORES) && by_area.y > 0.0f) {
-    merged.score = by_area.x / by_area.y;
+    merged.score = rounded_quotient(by_area.x, by_area.y);
   }
   return merged;
 }
