@@ -29,10 +29,16 @@ std::string concat(const Parts&... parts) {
   return text.str();
 }
 
+/// Out of line, so that each of a run's hundred checks is only a comparison.
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void throw_error(cl_int code, Parts... message) {
+  throw Error(concat(message...), code);
+}
+
 /// Messages read "argument: expected this, got that".
 template <class... Parts>
-void require(bool condition, const Parts&... message) {
-  if (!condition) throw Error(concat(message...));
+[[gnu::always_inline]] inline void require(bool condition, const Parts&... message) {
+  if (!condition) throw_error(CL_SUCCESS, message...);
 }
 
 /// A size for an allocation on the host, where `size_t` may have 32 bits.
@@ -51,10 +57,8 @@ auto& state_of(const Pointer& state, const char* owner = "plan") {
 
 /// `action` completes "could not ...".
 template <class... Parts>
-void check(cl_int code, const Parts&... action) {
-  if (code != CL_SUCCESS) {
-    throw Error(concat("could not ", action..., " (OpenCL error ", code, ")"), code);
-  }
+[[gnu::always_inline]] inline void check(cl_int code, const Parts&... action) {
+  if (code != CL_SUCCESS) throw_error(code, "could not ", action..., " (OpenCL error ", code, ")");
 }
 
 }  // namespace runtime
