@@ -137,14 +137,15 @@ INLINE void count_bins(__local Selection* s, const Ordinals* o, __global const u
   sync_local();
 }
 
-// Orders the `count` keys that lie in their bins, once each entry of `bins` has moved to its bin's
-// end. Keys are compared four at a time; those of other bins count as they should.
-INLINE void rank_keys(__local Selection* s, const Ordinals* o, Binning binning, uint count) {
+// Orders the `count` keys of the slab. If they `are_binned`, each entry of `bins` has moved to its
+// bin's end. Keys are compared four at a time; those of other bins count as they should.
+INLINE void rank_keys(__local Selection* s, const Ordinals* o, Binning binning, uint count,
+                      bool are_binned) {
   FOR_EACH_IN_GROUP(i, count) {
     const ulong key = s->slab[i];
-    const uint bin = bin_of(binning, ordinal_of(o, key));
+    const uint bin = are_binned ? bin_of(binning, ordinal_of(o, key)) : 0;
     const uint start = bin == 0 ? 0 : s->bins[bin - 1] & ~3u;
-    const uint end = s->bins[bin];
+    const uint end = are_binned ? s->bins[bin] : count;
     uint rank = start;
 #pragma unroll 1
     for (uint at = start; at < end; at += 4) {
@@ -182,29 +183,44 @@ INLINE bool fit_bins(__local Selection* s, const Ordinals* o, __global const ulo
   return !splits;
 }
 
-// Selects the best keys that rank after `after`, and returns how many: up to SLAB, and 0 only if
-// the list is empty.
-INLINE uint select_slab(__local Selection* s, const Job* job, uint image,
-                        __global const ulong* keys, uint count, ulong after) {
-  Ordinals ordinals = {job, image, after, false, 0};
-  const Ordinals* o = &ordinals;
+// Moves the best of the wanted keys into their bins in the slab, and sets `taken`.
+INLINE Binning bin_keys(__local Selection* s, Ordinals* o, __global const ulong* keys, uint count) {
   Binning binning;
   bool fits;
   do {
     binning = span_keys(s, o, keys, count);
     fits = fit_bins(s, o, keys, count, &binning) || !CLASS_IDS;
-    if (!fits) ordinals.is_in_tie = true;
-    if (!fits) ordinals.tie = (uint)binning.least;
+    if (!fits) o->is_in_tie = true;
+    if (!fits) o->tie = (uint)binning.least;
   } while (!fits);
   FOR_EACH_KEY(key, keys, count) {
     const ulong ordinal = ordinal_of(o, key);
     if (is_binned(binning, ordinal))
       s->slab[local_add(&s->bins[bin_of(binning, ordinal)], 1)] = key;
   }
-  const uint taken = s->taken;
-  FOR_EACH_IN_GROUP(i, 4) s->slab[taken + i] = NO_KEY;
+  return binning;
+}
+
+// Fewer keys than this are ranked among each other sooner than they are binned. CPU compilers take
+// long over barriers that may be skipped.
+#define FEW_KEYS (CPU_DEVICE ? 0 : 128)
+
+// Selects the best keys that rank after `after`, and returns how many: up to SLAB, and 0 only if
+// the list is empty.
+INLINE uint select_slab(__local Selection* s, const Job* job, uint image,
+                        __global const ulong* keys, uint count, ulong after) {
+  Ordinals ordinals = {job, image, after, false, 0};
+  const bool are_binned = count >= FEW_KEYS || after != 0;
+  Binning binning = {0, 0, 0};
+  if (are_binned) {
+    binning = bin_keys(s, &ordinals, keys, count);
+    count = s->taken;
+  } else {
+    FOR_EACH_IN_GROUP(i, count) s->slab[i] = keys[i];
+  }
+  FOR_EACH_IN_GROUP(i, 4) s->slab[count + i] = NO_KEY;
   sync_local();
-  rank_keys(s, o, binning, taken);
+  rank_keys(s, &ordinals, binning, count, are_binned);
   sync_local();
-  return taken;
+  return count;
 }
