@@ -176,8 +176,9 @@ INLINE void store_number(int type, __global void* data, uint at, uint bits, bool
 
 INLINE void store_box(Cube layout, __global void* data, uint block, uint slot, uint4 bits,
                       uint angle, bool is_copy) {
-#pragma unroll 1
-  for (uint i = 0; i < (!IS_PRESENT(layout) ? 0 : ROTATED ? 5 : 4); ++i) {
+  if (!IS_PRESENT(layout)) return;
+#pragma unroll
+  for (uint i = 0; i < (ROTATED ? 5 : 4); ++i) {
     store_number(layout.type, data, AT3(layout, block, slot, i), bits.x, is_copy);
     bits = (uint4)(bits.yzw, angle);
   }

@@ -62,9 +62,11 @@ INLINE bool can_be_kept(const Segment* s, __local BlockMemory* m, const Kept* ke
   return survives(s, m, frame, kept, 0, 0, make_visitor(s, frame, kept, box), exists);
 }
 
-// Near the limit, a full tray would be mostly wasted.
+// A tray's pairs grow as the square of its rows, so where two are needed anyway the first takes
+// half, but no fewer than is quick. Near the limit, a full tray would be mostly wasted.
 INLINE uint tray_rows(uint alive, uint room) {
-  return min(min(alive, (uint)TRAY), max(min(room, (uint)TRAY) * 3 / 2 / 32 * 32, 128u));
+  const uint wanted = alive <= TRAY ? alive : max(ceil_div(alive, 64) * 32, 160u);
+  return min(min(wanted, (uint)TRAY), max(min(room, (uint)TRAY) * 3 / 2 / 32 * 32, 128u));
 }
 
 // `row` is this item's, if it is below `rows`.

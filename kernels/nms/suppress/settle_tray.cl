@@ -30,9 +30,10 @@ INLINE void queue_pairs(const Metric* metric, __local const Tray* tray, __local 
     const uint better = word < row_word ? UINT_MAX : (1u << i % 32) - 1;
     uint near = near_on_tray(tray, visitor, word) & (is_empty(visitor.box) ? 0 : better);
     if (near != 0) {
-      for (uint at = local_add(&m->pair_count, popcount(near)); near != 0 && at < QUEUE; ++at) {
-        m->pairs[at] = row << 16 | (32 * word + take_bit(&near));
-      }
+      const uint first = local_add(&m->pair_count, popcount(near));
+      const uint end = min(first + popcount(near), (uint)QUEUE);
+#pragma unroll 1
+      for (uint at = first; at < end; ++at) m->pairs[at] = row << 16 | 32 * word | take_bit(&near);
     }
     m->rivals[i / 32][i % 32] = suppressors_among(metric, tray, visitor, word, near);
   }
