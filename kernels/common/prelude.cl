@@ -27,6 +27,18 @@
 #define FOR_EACH_IN_GROUP(i, count) \
   _Pragma("unroll 1") for (uint i = ITEM; i < (count); i += GROUP_SIZE)
 
+// The number of a group's `turn`-th stretch of a list. Groups take many stretches of one entry in a
+// row, or they would share every cache line.
+INLINE uint stretch_for(uint turn, uint length) {
+  const uint in_a_row = GROUP_SIZE == 1 && length == 1 ? 256 : 1;
+  return (turn / in_a_row * get_num_groups(0) + get_group_id(0)) * in_a_row + turn % in_a_row;
+}
+
+// Shares [begin, end) among the groups of a launch, in stretches of `length`.
+#define FOR_EACH_STRETCH(first, begin, end, length)                                            \
+  for (uint turn = 0, first; (first = (begin) + stretch_for(turn, length) * (length)) < (end); \
+       ++turn)
+
 INLINE uint ceil_div(uint a, uint b) {
   return (a + b - 1) / b;
 }

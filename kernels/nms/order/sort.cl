@@ -51,8 +51,3 @@ INLINE uint search_piece(const Pass* pass, ulong key, uint low, uint high) {
   }
   return low;
 }
-
-// Each group takes every so many stretches of the list.
-#define FOR_EACH_STRETCH(begin, keys, pass)                          \
-  for (uint begin = get_group_id(0) * (keys); begin < (pass).length; \
-       begin += get_num_groups(0) * (keys))

@@ -23,7 +23,7 @@ KERNEL void sort_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare) {
   __local uint counts[GROUP_SIZE];
   const Job job = JOB_FROM_ARGUMENTS;
   const Pass pass = make_pass(&job, lists, spare);
-  FOR_EACH_STRETCH(begin, KEYS, pass) {
+  FOR_EACH_STRETCH(begin, 0, pass.length, KEYS) {
     const uint first = begin - begin % PIECE;
     const uint size = min(pass.length - first, (uint)PIECE);
     const uint own = min(begin + ITEM % KEYS, pass.length - 1);
@@ -54,7 +54,7 @@ KERNEL void join_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare, uint piece, u
   __local uint counts[GROUP_SIZE];
   const Job job = JOB_FROM_ARGUMENTS;
   const Pass pass = make_pass(&job, lists, spare);
-  FOR_EACH_STRETCH(begin, KEYS, pass) {
+  FOR_EACH_STRETCH(begin, 0, pass.length, KEYS) {
     const ulong key = pass.from[min(begin + ITEM % KEYS, pass.length - 1)];
     const uint first_piece = begin / piece / fan * fan;
     uint count = 0;

@@ -23,7 +23,7 @@ OUTLINED void join_pairs(const Pass* pass, uint begin, uint end, uint piece) {
 KERNEL void sort_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare) {
   const Job job = JOB_FROM_ARGUMENTS;
   const Pass start = make_pass(&job, lists, spare);
-  FOR_EACH_STRETCH(begin, PIECE, start) {
+  FOR_EACH_STRETCH(begin, 0, start.length, PIECE) {
     Pass pass = start;
     for (uint piece = 1; piece < PIECE; piece *= 2) {
       join_pairs(&pass, begin, min(begin + PIECE, pass.length), piece);
@@ -38,7 +38,7 @@ KERNEL void sort_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare) {
 KERNEL void join_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare, uint piece, uint fan) {
   const Job job = JOB_FROM_ARGUMENTS;
   const Pass pass = make_pass(&job, lists, spare);
-  FOR_EACH_STRETCH(begin, PIECE, pass) {
+  FOR_EACH_STRETCH(begin, 0, pass.length, PIECE) {
     join_pairs(&pass, begin, min(begin + PIECE, pass.length), piece);
   }
 }

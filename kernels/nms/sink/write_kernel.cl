@@ -59,21 +59,23 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_
   const bool shares_slots = USES(&job, SHARED_SLOTS) && p.batch_layout != LAYOUT_BLOCKS;
   const uint total = shares_slots ? state_of(&job, 0)[STATE_BATCH_COUNT] : 0;
 
-  // The first `count` turns are detections. The others pad what is left of the image's block.
+  // The first `count` entries are detections. The others pad what is left of the image's block.
   const uint slots = sink_params.slots;
   const uint filled = shares_slots ? excess(total, image * slots) : result.count;
   const uint lane_bits = USES(&job, KEYPOINTS) ? p.lane_bits : 0;
+  const uint end = result.count + excess(slots, filled);
 #pragma unroll 1
-  for (uint turn = (uint)get_global_id(0) >> lane_bits; turn < result.count + excess(slots, filled);
-       turn += (uint)get_global_size(0) >> lane_bits) {
-    const Entry entry = entry_of(&sink, &result, turn);
+  FOR_EACH_STRETCH(first, 0, end, GROUP_SIZE >> lane_bits) {
+    const uint i = first + (ITEM >> lane_bits);
+    if (i >= end) break;
+    const Entry entry = entry_of(&sink, &result, i);
     uint block = image;
-    uint slot = turn - result.count + filled;
-    if (shares_slots && turn < result.count) {
+    uint slot = i - result.count + filled;
+    if (shares_slots && i < result.count) {
       slot = p.batch_layout == LAYOUT_MERGED
                  ? merged_place(SCRATCH(ulong, &job, p.batch_keys, 0, 0), total,
-                                batch_key(&job, lists, image, turn))
-                 : state_of(&job, image * segments_per_image(&job))[STATE_EARLIER] + turn;
+                                batch_key(&job, lists, image, i))
+                 : state_of(&job, image * segments_per_image(&job))[STATE_EARLIER] + i;
       block = slot / slots;
       slot -= block * slots;
     }

@@ -11,7 +11,7 @@ KERNEL void fast_nms(SEGMENT_ARGUMENTS, StagedParams staged_params) {
   const Boxes staged = open_staged(&s, &staged_params, 0);
   const Grid grid = reopen_grid(&s);
   const uint4 used_octaves = vload4(0, s.state + STATE_OCTAVES);
-  FOR_EACH_GROUP_OF_ROWS(first, 0, s.entrants) {
+  FOR_EACH_STRETCH(first, 0, s.entrants, ROWS) {
     const uint row = min(first + ITEM % ROWS, s.entrants - 1);
     const Probe probe = make_probe(&s.metric, box_at(staged, row), first_threshold(&s));
     const uint match = least_of_parts(

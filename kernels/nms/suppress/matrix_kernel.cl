@@ -34,7 +34,7 @@ KERNEL void matrix_nms(SEGMENT_ARGUMENTS, StagedParams staged_params, DecayParam
   __global float* own_overlaps = (__global float*)row_values_of(&s, &staged_params);
   end = min(end, s.entrants);
 
-  FOR_EACH_GROUP_OF_ROWS(first, begin, end) {
+  FOR_EACH_STRETCH(first, begin, end, ROWS) {
     const uint row = min(first + ITEM % ROWS, end - 1);
     const Probe probe = make_probe(&s.metric, box_at(staged, row), 0.0f);
     Errand errand = {&decay_params, own_overlaps, decays, decays ? 1.0f : 0.0f};

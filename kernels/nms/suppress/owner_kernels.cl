@@ -23,7 +23,8 @@ INLINE uint kept_before(const Segment* s, __global const ulong* kept, uint count
   return low;
 }
 
-// For merging, it lists every entrant under its owner, or under no index if it is kept or has none.
+// For merging, it lists every entrant under its owner. One that is kept or has none gets a number
+// of its own beyond all indices, as ties slow the sort down.
 KERNEL void find_owners(SEGMENT_ARGUMENTS, SOURCE_ARGUMENTS, __global int* owners,
                         OwnerParams params) {
   __local uint work[GROUP_SIZE];
@@ -36,7 +37,7 @@ KERNEL void find_owners(SEGMENT_ARGUMENTS, SOURCE_ARGUMENTS, __global int* owner
   const uint4 used_octaves = GRID ? vload4(0, s.state + STATE_OCTAVES) : 0;
   if (get_global_id(0) == 0) s.state[STATE_MEMBERS] = s.entrants;
 
-  FOR_EACH_GROUP_OF_ROWS(first, 0, s.entrants) {
+  FOR_EACH_STRETCH(first, 0, s.entrants, ROWS) {
     const uint row = min(first + ITEM % ROWS, s.entrants - 1);
     const ulong key = candidates_of(&job, s.number)[row];
     const Probe probe = make_probe(&s.metric, load_box(&s, &source, key), first_threshold(&s));
@@ -54,8 +55,9 @@ KERNEL void find_owners(SEGMENT_ARGUMENTS, SOURCE_ARGUMENTS, __global int* owner
           box_of(&job, index);
     }
     if (USES(&job, MERGING)) {
-      SCRATCH(ulong, &job, params.members, s.number, job.p->candidates_stride)
-      [row] = upsample(is_kept ? NO_BOX : index, row);
+      __global ulong* members =
+          SCRATCH(ulong, &job, params.members, s.number, job.p->candidates_stride);
+      members[row] = upsample(is_kept || owner == NO_BOX ? 0x80000000u | row : index, row);
     }
   }
 }

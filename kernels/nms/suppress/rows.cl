@@ -1,16 +1,11 @@
-// For kernels that judge each entrant by itself, with several items sharing its search.
+// For kernels that judge each entrant by itself, with several items sharing its search. Of a
+// stretch of ROWS entrants, an item has number ITEM % ROWS.
 #include "group/atomics.cl"
 #include "nms/suppress/segment.cl"
 
 #define PARTS (GROUP_SIZE >= ROW_PARTS ? ROW_PARTS : 1)
 #define ROWS (GROUP_SIZE / PARTS)
 #define PART (ITEM / ROWS)
-
-// Each group takes every so many ROWS of the rows from `begin` to before `end`. An item's own is
-// `first + ITEM % ROWS`.
-#define FOR_EACH_GROUP_OF_ROWS(first, begin, end)                    \
-  for (uint first = (begin) + get_group_id(0) * ROWS; first < (end); \
-       first += get_num_groups(0) * ROWS)
 
 // For the item of part 0: the least of its row's values. `work` has GROUP_SIZE entries. All items
 // call it together.
