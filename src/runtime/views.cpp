@@ -50,24 +50,26 @@ std::int64_t extent(const View<Memory>& view) {
 }
 
 template <class Memory>
-void check_layout(const char* name, const View<Memory>& view) {
-  const auto non_negative = [](const Dims& dims) {
-    return std::all_of(dims.begin(), dims.end(), [](std::int64_t value) { return value >= 0; });
-  };
+std::int64_t check_layout(const char* name, const View<Memory>& view) {
   require(view.strides.size() == view.shape.size(), name, ": expected a stride for each axis of ",
           view.shape, ", got ", view.strides);
-  require(non_negative(view.shape) && non_negative(view.strides) && view.offset >= 0, name,
-          ": expected no negative size, stride or offset, got shape ", view.shape, ", strides ",
-          view.strides, ", offset ", view.offset);
-  require(extent(view) <= max_extent, name, ": expected a view within ", max_extent,
+  std::int64_t all_bits = view.offset;
+  for (std::size_t axis = 0; axis < view.shape.size(); ++axis) {
+    all_bits |= view.shape[axis] | view.strides[axis];
+  }
+  require(all_bits >= 0, name, ": expected no negative size, stride or offset, got shape ",
+          view.shape, ", strides ", view.strides, ", offset ", view.offset);
+  const std::int64_t elements = extent(view);
+  require(elements <= max_extent, name, ": expected a view within ", max_extent,
           " elements of its buffer's start, got shape ", view.shape, ", strides ", view.strides,
           ", offset ", view.offset);
+  return elements;
 }
 
 template std::int64_t extent(const Tensor&);
 template std::int64_t extent(const HostTensor&);
-template void check_layout(const char*, const Tensor&);
-template void check_layout(const char*, const HostTensor&);
+template std::int64_t check_layout(const char*, const Tensor&);
+template std::int64_t check_layout(const char*, const HostTensor&);
 
 void check_type(const char* name, Type type, std::initializer_list<Type> allowed) {
   if (std::find(allowed.begin(), allowed.end(), type) != allowed.end()) return;
@@ -93,15 +95,15 @@ void check_buffer(const char* name, cl_mem buffer, std::int64_t bytes, cl_contex
 }
 
 void check_input(const char* name, const Tensor& tensor, cl_context context) {
-  check_layout(name, tensor);
-  check_buffer(name, tensor.data, extent(tensor) * static_cast<std::int64_t>(size_of(tensor.type)),
+  const std::int64_t elements = check_layout(name, tensor);
+  check_buffer(name, tensor.data, elements * static_cast<std::int64_t>(size_of(tensor.type)),
                context);
 }
 
 void check_output(const char* name, const Tensor& tensor, const Dims& shape, cl_context context) {
   require(tensor.shape == shape, name, ": expected shape ", shape, ", got ", tensor.shape);
   check_input(name, tensor, context);
-  require(extent(tensor) == 0 || !may_overlap_itself(tensor), name,
+  require(!may_overlap_itself(tensor) || extent(tensor) == 0, name,
           ": expected strides that keep the elements of ", shape, " apart, got ", tensor.strides);
 }
 

@@ -18,9 +18,9 @@ std::int64_t element_count(const Dims& shape);
 template <class Memory>
 std::int64_t extent(const View<Memory>& view);
 
-/// A stride for each axis, nothing negative, and an extent within `max_extent`.
+/// A stride for each axis, nothing negative, and an extent within `max_extent`, which it returns.
 template <class Memory>
-void check_layout(const char* name, const View<Memory>& view);
+std::int64_t check_layout(const char* name, const View<Memory>& view);
 
 void check_type(const char* name, Type type, std::initializer_list<Type> allowed);
 
