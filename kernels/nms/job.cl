@@ -11,13 +11,26 @@ typedef struct {
   const JobParams* p;
 } Job;
 
-#define JOB_ARGUMENTS                                                            \
-  __global uchar *scratch, __global uint *state, __global const void *class_ids, \
-      JobParams job_params
+// A buffer argument that exists only if the macro `has` is 1, and its value. Even null ones slow
+// a launch down.
+#define PASTE(a, b) a##b
+#define OPTIONAL_ARGUMENT(has, Type, name) PASTE(ARGUMENT_IF_, has)(Type, name)
+#define ARGUMENT_IF_0(Type, name)
+#define ARGUMENT_IF_1(Type, name) __global const Type *name,
+#define OPTIONAL_VALUE(has, name) PASTE(VALUE_IF_, has)(name)
+#define VALUE_IF_0(name) 0
+#define VALUE_IF_1(name) name
+
+#define JOB_ARGUMENTS                            \
+  __global uchar *scratch, __global uint *state, \
+      OPTIONAL_ARGUMENT(CLASS_IDS, void, class_ids) JobParams job_params
 
 // Without a buffer of its own, the state lies at the start of the scratch.
-#define JOB_FROM_ARGUMENTS \
-  { scratch, state != 0 ? state : (__global uint*)scratch, class_ids, &job_params }
+#define JOB_FROM_ARGUMENTS                                                                       \
+  {                                                                                              \
+    scratch, state != 0 ? state : (__global uint*)scratch, OPTIONAL_VALUE(CLASS_IDS, class_ids), \
+        &job_params                                                                              \
+  }
 
 #define USES(job, name) (((FEATURES < 0 ? (job)->p->features : FEATURES) & FEATURE_##name) != 0)
 

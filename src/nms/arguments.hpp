@@ -2,7 +2,6 @@
 // same name in kernels/nms, such as JOB_ARGUMENTS.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <tuple>
 #include <variant>
@@ -13,15 +12,16 @@
 
 namespace cldet::engine {
 
-using JobArguments = std::tuple<cl_mem, cl_mem, cl_mem, JobParams>;
-using FlatArguments = std::tuple<std::array<cl_mem, PARTS_OF_A_BOX>, cl_mem, FlatParams>;
-using PyramidArguments =
-    std::tuple<std::array<cl_mem, most_levels * PARTS_OF_A_BOX>, cl_mem, PyramidParams>;
+using runtime::Buffers;
+
+using JobArguments = std::tuple<Buffers<3>, JobParams>;
+using FlatArguments = std::tuple<Buffers<PARTS_OF_A_BOX + 1>, FlatParams>;
+using PyramidArguments = std::tuple<Buffers<most_levels * PARTS_OF_A_BOX>, cl_mem, PyramidParams>;
 using SourceArguments =
-    std::tuple<std::variant<FlatArguments, PyramidArguments>, cl_mem, cl_mem, cl_mem, SourceParams>;
-using FilterArguments = std::tuple<cl_mem, cl_mem, FilterParams>;
-using SinkArguments = std::tuple<std::array<cl_mem, 8>, SinkParams>;
-using ExtraArguments = std::tuple<std::array<cl_mem, 3>, ExtraParams>;
+    std::tuple<std::variant<FlatArguments, PyramidArguments>, Buffers<3>, SourceParams>;
+using FilterArguments = std::tuple<Buffers<2>, FilterParams>;
+using SinkArguments = std::tuple<Buffers<8>, SinkParams>;
+using ExtraArguments = std::tuple<Buffers<3>, ExtraParams>;
 
 /// The parts that a kernel reads. Each buffer of a launch costs NVIDIA's driver 0.3 us, so the
 /// others are left null.

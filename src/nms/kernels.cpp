@@ -40,7 +40,8 @@ Defines defines_for(unsigned stages, const Spec& spec, const Schedule& schedule,
   if (has(boxes)) {
     defines.set("BOX_TYPE", spec.source.levels[0].boxes.type)
         .set("BOX_CODING", variant.box_coding)
-        .set("HEAD_TENSORS", variant.head_tensors);
+        .set("HEAD_TENSORS", variant.head_tensors)
+        .set("RARE_BUFFERS", flag(variant.rare_buffers));
   }
   if (has(scores)) defines.set("SCORE_TYPE", spec.source.levels[0].scores.type);
   if (has(metric)) {

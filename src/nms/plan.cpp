@@ -13,7 +13,7 @@ namespace {
 engine::Setup prepare(const Device& device, const NmsInputs& largest, const engine::Spec& spec) {
   for (engine::Tuning tuning(runtime::tuning_of(device));;) {
     const engine::Schedule schedule = engine::plan_schedule(spec, largest, tuning);
-    const engine::Variant variant = engine::variant_of(spec, largest, schedule);
+    const engine::Variant variant = engine::variant_of(spec, largest, schedule, tuning);
     engine::Kernels kernels = engine::build_kernels(device, spec, schedule, variant, tuning);
     // The device may grant a kernel a smaller group than the schedule has counted on.
     if (schedule.banded > 0 && kernels.settle_band.group_size < engine::least_band_group) {

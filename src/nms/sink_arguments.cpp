@@ -49,9 +49,9 @@ SinkArguments sink_arguments(const Run& run) {
                                 !spec.rules.filler_from_first_box);
   params.score_origin = byte_of(score_origin(spec));
   params.box_format = byte_of(*options.output_format);
-  return {{buffer_of(run.inputs.letterbox), buffer_of(outputs.count), buffer_of(outputs.indices),
-           buffer_of(outputs.classes), buffer_of(outputs.scores), buffer_of(outputs.boxes),
-           buffer_of(outputs.rows), buffer_of(outputs.network_boxes)},
+  return {{{buffer_of(run.inputs.letterbox), buffer_of(outputs.count), buffer_of(outputs.indices),
+            buffer_of(outputs.classes), buffer_of(outputs.scores), buffer_of(outputs.boxes),
+            buffer_of(outputs.rows), buffer_of(outputs.network_boxes)}},
           params};
 }
 
@@ -76,8 +76,9 @@ ExtraArguments extra_arguments(const Run& run, unsigned batch_keys) {
     params.lane_bits = byte_of(runtime::bits_for(std::min(
         {source.keypoints, most_keypoint_lanes, run.setup.kernels.write_results.group_size})));
   }
-  return {{buffer_of(run.inputs.records), buffer_of(outputs.records), buffer_of(outputs.keypoints)},
-          params};
+  return {
+      {{buffer_of(run.inputs.records), buffer_of(outputs.records), buffer_of(outputs.keypoints)}},
+      params};
 }
 
 }  // namespace cldet::engine

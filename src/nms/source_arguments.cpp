@@ -32,24 +32,30 @@ void for_each_part(const Source& source, const LevelLayout& level, Reads reads, 
   if (reads.keypoints && source.keypoint_values > 0) action(PART_KEYPOINTS, level.keypoints);
 }
 
+/// How many buffers the kernels take, of `usual` ones that `rare` ones follow.
+std::size_t buffers_taken(const Run& run, std::size_t usual, std::size_t rare) {
+  return usual + (run.setup.variant.rare_buffers ? rare : 0);
+}
+
 FlatArguments flat_arguments(const Run& run, Reads reads) {
   const NmsInputs& inputs = run.inputs;
   const std::array<cl_mem, PARTS_OF_A_BOX> own = {inputs.boxes.data, inputs.scores.data,
                                                   buffer_of(inputs.objectness),
                                                   buffer_of(inputs.keypoints)};
   FlatArguments arguments{};
-  auto& [buffers, anchors, params] = arguments;
+  auto& [buffers, params] = arguments;
+  buffers.count = buffers_taken(run, PART_KEYPOINTS, 2);
   const Source& source = run.spec.source;
   for_each_part(source, source.levels[0], reads,
                 [&, &buffers = buffers, &params = params](int part, const PartLayout& layout) {
-                  buffers.at(part) =
+                  buffers.handles.at(part) =
                       inputs.head ? inputs.head->tensors[layout.tensor].view.data : own.at(part);
                   params.parts[part] = view_of(layout);
                 });
   if (!inputs.anchors || !reads.boxes) return arguments;
 
   const AnchorCoding& coding = run.spec.options.anchor_coding;
-  anchors = inputs.anchors->data;
+  buffers.handles.back() = inputs.anchors->data;
   params.anchors = layout_of<Cube>(inputs.anchors->shape.size() == 2 ? inputs.anchors->expand(0)
                                                                      : inputs.anchors);
   params.anchor_format = static_cast<int>(coding.anchor_format);
@@ -61,7 +67,8 @@ FlatArguments flat_arguments(const Run& run, Reads reads) {
 PyramidArguments pyramid_arguments(const Run& run, const HeadTable& table, Reads reads) {
   const Source& source = run.spec.source;
   const Model& model = *source.model;
-  std::tuple_element_t<0, PyramidArguments> buffers{};
+  std::tuple_element_t<0, PyramidArguments> buffers;
+  buffers.count = static_cast<std::size_t>(run.setup.variant.head_tensors);
   PyramidParams params{{},
                        static_cast<unsigned short>(model.boxes_per_cell),
                        static_cast<unsigned short>(model.bins),
@@ -73,7 +80,7 @@ PyramidArguments pyramid_arguments(const Run& run, const HeadTable& table, Reads
     if (i > 0) params.level_starts[i - 1] = narrow(start);
     start += source.levels.at(i).box_count;
     for_each_part(source, source.levels.at(i), reads, [&](int /*part*/, const PartLayout& layout) {
-      buffers.at(layout.tensor) = run.inputs.head->tensors[layout.tensor].view.data;
+      buffers.handles.at(layout.tensor) = run.inputs.head->tensors[layout.tensor].view.data;
     });
   }
   return {buffers, table.levels(), params};
@@ -102,7 +109,8 @@ JobArguments job_arguments(const Run& run) {
   params.candidates = run.setup.scratch.candidates;
   params.candidates_stride = run.setup.scratch.candidates_stride;
   params.class_ids = layout_of<Matrix>(run.inputs.classes);
-  return {run.scratch, run.state, buffer_of(run.inputs.classes), params};
+  return {{{run.scratch, run.state, buffer_of(run.inputs.classes)}, spec.has_ids ? 3U : 2U},
+          params};
 }
 
 SourceArguments source_arguments(const Run& run, const HeadTable& table, Reads reads) {
@@ -120,11 +128,11 @@ SourceArguments source_arguments(const Run& run, const HeadTable& table, Reads r
   params.valid_boxes = layout_of<Matrix>(inputs.valid_boxes);
   params.image_sizes = placement_of(inputs.image_sizes);
   params.tiles = placement_of(inputs.tiles);
-  SourceArguments arguments{{},
-                            buffer_of(inputs.valid_boxes),
-                            buffer_of(inputs.image_sizes),
-                            buffer_of(inputs.tiles),
-                            params};
+  SourceArguments arguments{
+      {},
+      {{buffer_of(inputs.valid_boxes), buffer_of(inputs.image_sizes), buffer_of(inputs.tiles)},
+       buffers_taken(run, 0, 3)},
+      params};
   if (source.level_count > 0) {
     std::get<0>(arguments) = pyramid_arguments(run, table, reads);
   } else {
@@ -157,7 +165,9 @@ FilterArguments filter_arguments(const Run& run, const HeadTable& table, const F
   params.has_allowed_classes = table.allowed_classes() != nullptr ? 1 : 0;
   params.finds_max_corner = spec.rules.class_offset == 0 ? 1 : 0;
   params.class_thresholds = layout_of<Matrix>(run.inputs.class_thresholds);
-  return {buffer_of(run.inputs.class_thresholds), table.allowed_classes(), params};
+  return {
+      {{buffer_of(run.inputs.class_thresholds), table.allowed_classes()}, buffers_taken(run, 0, 2)},
+      params};
 }
 
 }  // namespace cldet::engine

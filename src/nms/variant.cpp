@@ -20,15 +20,21 @@ int coding_of(const Source& source, const NmsInputs& inputs) {
   }
 }
 
+/// The counts that source/pyramid.cl has.
+std::int64_t arguments_for(std::size_t tensors) {
+  if (tensors == 1) return 1;
+  return 3 * runtime::ceil_power_of_two(runtime::ceil_div(static_cast<std::int64_t>(tensors), 3));
+}
+
 }  // namespace
 
-Variant variant_of(const Spec& spec, const NmsInputs& inputs, const Schedule& schedule) {
+Variant variant_of(const Spec& spec, const NmsInputs& inputs, const Schedule& schedule,
+                   const Tuning& tuning) {
   const Source& source = spec.source;
   const NmsOptions& options = spec.options;
   Variant variant;
   variant.box_coding = coding_of(source, inputs);
-  if (source.level_count > 0)
-    variant.head_tensors = static_cast<std::int64_t>(inputs.head->tensors.size());
+  if (source.level_count > 0) variant.head_tensors = arguments_for(inputs.head->tensors.size());
   const bool is_as_stored =
       variant.box_coding == CODING_FORMAT && !inputs.image_sizes && !inputs.tiles;
   variant.given_areas = spec.rules.area_from_size && is_as_stored && !options.plus_one &&
@@ -77,6 +83,11 @@ Variant variant_of(const Spec& spec, const NmsInputs& inputs, const Schedule& sc
   use(FEATURE_SWEEP_PRUNES, schedule.sweep_prunes);
   use(FEATURE_SWEEP_WRITES, schedule.sweep_writes);
   use(FEATURE_SWEEP_REFILTERS, schedule.may_overflow());
+
+  variant.rare_buffers =
+      tuning.specialize == 0 || inputs.anchors ||
+      (source.level_count == 0 && variant.has(FEATURE_KEYPOINTS)) ||
+      variant.has(FEATURE_VALID_BOXES | FEATURE_IMAGE_SIZES | FEATURE_TILES | FEATURE_CLASS_RULES);
   return variant;
 }
 

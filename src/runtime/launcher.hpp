@@ -21,6 +21,13 @@ struct Groups {
   std::int64_t z = 1;
 };
 
+/// Stands for as many arguments as `count` says.
+template <std::size_t Most>
+struct Buffers {
+  std::array<cl_mem, Most> handles{};
+  std::size_t count = Most;
+};
+
 /// Enqueues the kernels of one run so that each follows the last, on any kind of queue.
 class Launcher {
  public:
@@ -32,7 +39,7 @@ class Launcher {
   /// If the run was cut short before `finish`, makes the queue's later commands wait for it.
   ~Launcher();
 
-  /// Arguments are `cl_mem` handles and plain values. An array of handles, a tuple or a variant
+  /// Arguments are `cl_mem` handles and plain values. `Buffers`, a tuple or a variant
   /// stands for what it holds. Nothing is launched for zero groups.
   template <class... Arguments>
   void launch(const Kernel& kernel, Groups groups, const Arguments&... arguments) {
@@ -77,10 +84,9 @@ class Launcher {
     at.byte += size;
   }
 
-  template <std::size_t Count>
-  static void set_argument(const Kernel& kernel, Position& at,
-                           const std::array<cl_mem, Count>& buffers) {
-    for (cl_mem buffer : buffers) set_argument(kernel, at, buffer);
+  template <std::size_t Most>
+  static void set_argument(const Kernel& kernel, Position& at, const Buffers<Most>& buffers) {
+    for (std::size_t i = 0; i < buffers.count; ++i) set_argument(kernel, at, buffers.handles[i]);
   }
 
   template <class... Values>

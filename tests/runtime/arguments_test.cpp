@@ -37,9 +37,16 @@ TEST_CASE("the largest NMS kernel leaves a quarter of the argument bytes free", 
   const support::Array head(Type::f32, {2, 21, 8});
   HostNmsInputs host = head_inputs(head.view(), HeadLayout::yolov5);
   SECTION("plain tensors") {}
-  SECTION("a pyramid, which passes a buffer for every tensor that a head may have") {
-    host = head_inputs(head.view(), HeadLayout::yolox);
-    host.head->model.input_size = {32, 32};
+  SECTION("a pyramid with so many tensors that it passes the most buffers") {
+    host.head = {model_of(HeadLayout::yolox)};
+    host.head->model.input_size = {8, 8};
+    host.head->model.strides = {8, 16, 32, 64, 128};
+    const HostTensor cell = head.view().slice(1, 0, 1);
+    for (int level = 0; level < 5; ++level) {
+      host.head->tensors.push_back({cell.slice(2, 0, 4), HeadPart::boxes});
+      host.head->tensors.push_back({cell.slice(2, 4, 1), HeadPart::objectness});
+      host.head->tensors.push_back({cell.slice(2, 5, 3), HeadPart::scores});
+    }
   }
   NmsOptions options = head_options();
   options.merge = BoxMerge::weighted;

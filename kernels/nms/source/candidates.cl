@@ -22,12 +22,12 @@ typedef struct {
   Window window;
 } Filter;
 
-#define FILTER_ARGUMENTS                                                         \
-  __global const float *class_thresholds, __global const uchar *allowed_classes, \
-      FilterParams filter_params
+#define FILTER_ARGUMENTS                 \
+  RARE_ARGUMENT(float, class_thresholds) \
+  RARE_ARGUMENT(uchar, allowed_classes) FilterParams filter_params
 
 #define FILTER_FROM_ARGUMENTS(source, image) \
-  { source, class_thresholds, allowed_classes, &filter_params, image }
+  { source, RARE_VALUE(class_thresholds), RARE_VALUE(allowed_classes), &filter_params, image }
 
 // 0 for NaN, and so for nothing that can be a candidate.
 INLINE uint score_bits_of(float score) {

@@ -8,10 +8,10 @@ typedef struct {
 
 #define TENSOR_ARGUMENTS                                                                    \
   __global const void *boxes, __global const void *scores, __global const void *objectness, \
-      __global const void *keypoints, __global const void *anchors, FlatParams flat_params
+      RARE_ARGUMENT(void, keypoints) RARE_ARGUMENT(void, anchors) FlatParams flat_params
 
 #define TENSORS_FROM_ARGUMENTS \
-  { {boxes, scores, objectness, keypoints}, anchors, &flat_params }
+  { {boxes, scores, objectness, RARE_VALUE(keypoints)}, RARE_VALUE(anchors), &flat_params }
 
 // `part` is a constant.
 INLINE Row open_row(const Tensors* tensors, int part, Position at) {

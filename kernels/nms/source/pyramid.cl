@@ -1,14 +1,20 @@
 // A head's pyramid levels, in up to 24 buffers, with boxes that are relative to their cells.
 
-// Applies X to the number of each buffer. Those from HEAD_TENSORS on are null.
+// Applies X to the number of each buffer. HEAD_TENSORS is the least of these counts that suffices.
 // clang-format off
-#define FOUR_TENSORS(X, n) X(n, 0) X(n, 1) X(n, 2) X(n, 3)
-#define EACH_TENSOR(X) FOUR_TENSORS(X, 0) FOUR_TENSORS(X, 1) FOUR_TENSORS(X, 2) \
-                       FOUR_TENSORS(X, 3) FOUR_TENSORS(X, 4) FOUR_TENSORS(X, 5)
+#define TENSORS_1(X) X(0)
+#define TENSORS_3(X) TENSORS_1(X) X(1) X(2)
+#define TENSORS_6(X) TENSORS_3(X) X(3) X(4) X(5)
+#define TENSORS_12(X) TENSORS_6(X) X(6) X(7) X(8) X(9) X(10) X(11)
+#define TENSORS_24(X) TENSORS_12(X) X(12) X(13) X(14) X(15) X(16) X(17) \
+                      X(18) X(19) X(20) X(21) X(22) X(23)
 // clang-format on
-#define TENSOR_ARGUMENT(n, i) __global const void *tensor_##n##i,
-#define TENSOR_FROM_ARGUMENT(n, i) tensor_##n##i,
-#define TENSOR_FIELD(n, i) __global const void* tensor_##n##i;
+#define TENSORS_OF(count) PASTE(TENSORS_, count)
+#define EACH_TENSOR(X) TENSORS_OF(HEAD_TENSORS)(X)
+
+#define TENSOR_ARGUMENT(n) __global const void *tensor_##n,
+#define TENSOR_FROM_ARGUMENT(n) tensor_##n,
+#define TENSOR_FIELD(n) __global const void* tensor_##n;
 
 // An array of them would not stay in registers.
 typedef struct {
@@ -48,11 +54,11 @@ INLINE Cell find_cell(const Tensors* tensors, uint box) {
 INLINE Row open_row(const Tensors* tensors, int part, Position at) {
   const Cell cell = find_cell(tensors, at.box);
   const PartView view = cell.level->parts[part];
-  __global const void* data = tensors->tensor_00;
-#define CHOOSE_TENSOR(n, i)                               \
-  if (4 * n + i < HEAD_TENSORS) {                         \
-    __global const void* buffer = tensors->tensor_##n##i; \
-    data = view.tensor == 4 * n + i ? buffer : data;      \
+  __global const void* data = tensors->tensor_0;
+#define CHOOSE_TENSOR(n)                               \
+  {                                                    \
+    __global const void* buffer = tensors->tensor_##n; \
+    data = view.tensor == n ? buffer : data;           \
   }
   EACH_TENSOR(CHOOSE_TENSOR)
   return make_row(data, view, at.image, cell.number, cell.place);
@@ -69,11 +75,11 @@ INLINE float3 cell_at(const Tensors* tensors, Position at) {
 // For each side, the mean of the bins' numbers under their softmax.
 INLINE float4 mean_bins(Row row, uint bins) {
   float4 most = -INFINITY;
-#pragma unroll 4
+#pragma unroll 8
   for (uint i = 0; i < bins; ++i) most = fmax(most, row_values(BOX_TYPE, row, i, bins));
   float4 sum = 0.0f;
   float4 total = 0.0f;
-#pragma unroll 2
+#pragma unroll 4
   for (uint i = 0; i < bins; ++i) {
     const float4 weight = exp(row_values(BOX_TYPE, row, i, bins) - most);
     sum += (float)i * weight;

@@ -1,9 +1,13 @@
 // Where a box's stored values lie. A layout is a file that defines TENSOR_ARGUMENTS,
 // TENSORS_FROM_ARGUMENTS, `Tensors` and `open_row`.
-// Needs HEAD_TENSORS: the buffers of a head with levels, else 0.
+// Needs HEAD_TENSORS: the buffer arguments of a head with levels, else 0; and RARE_BUFFERS: 1 if
+// the plan reads any of the inputs that few plans have.
 #include "common/box.cl"
 #include "nms/job.cl"
 #include "nms/source/params.h"
+
+#define RARE_ARGUMENT(Type, name) OPTIONAL_ARGUMENT(RARE_BUFFERS, Type, name)
+#define RARE_VALUE(name) OPTIONAL_VALUE(RARE_BUFFERS, name)
 
 // The values of one part of one box.
 typedef struct {
@@ -65,12 +69,15 @@ typedef struct {
   const SourceParams* p;
 } Source;
 
-#define SOURCE_ARGUMENTS                                                                 \
-  TENSOR_ARGUMENTS, __global const void *valid_boxes, __global const float *image_sizes, \
-      __global const float *tiles, SourceParams source_params
+#define SOURCE_ARGUMENTS                                                               \
+  TENSOR_ARGUMENTS, RARE_ARGUMENT(void, valid_boxes) RARE_ARGUMENT(float, image_sizes) \
+                        RARE_ARGUMENT(float, tiles) SourceParams source_params
 
-#define SOURCE_FROM_ARGUMENTS(job) \
-  { job, TENSORS_FROM_ARGUMENTS, valid_boxes, image_sizes, tiles, &source_params }
+#define SOURCE_FROM_ARGUMENTS(job)                                                 \
+  {                                                                                \
+    job, TENSORS_FROM_ARGUMENTS, RARE_VALUE(valid_boxes), RARE_VALUE(image_sizes), \
+        RARE_VALUE(tiles), &source_params                                          \
+  }
 
 // The boxes of an input image: from x to before y.
 INLINE uint2 box_range(const Source* source, uint image) {
