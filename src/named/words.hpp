@@ -1,4 +1,4 @@
-// The words for enumerators, each list in the order of its enumeration.
+// The words for enumerators, each list in the order of its enumeration. The command reads them too.
 #pragma once
 
 #include <array>

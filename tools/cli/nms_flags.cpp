@@ -2,13 +2,13 @@
 
 #include <cmath>
 
+#include "cli/choices.hpp"
+
 namespace cldet::cli {
 namespace {
 
 Choices<BoxFormat> upright_formats() {
-  return {{"corner", BoxFormat::corner},
-          {"center", BoxFormat::center},
-          {"corner-size", BoxFormat::corner_size}};
+  return choices_of({BoxFormat::corner, BoxFormat::center, BoxFormat::corner_size});
 }
 
 }  // namespace
@@ -32,21 +32,7 @@ void declare_like(Flags& flags, NmsOptions& options, void (*adapt)(NmsOptions&))
     adapt(options);
   };
   flags
-      .on_choice<Peer>("--like", follow,
-                       {{"onnx", Peer::onnx},
-                        {"torchvision", Peer::torchvision},
-                        {"detectron2", Peer::detectron2},
-                        {"tensorflow", Peer::tensorflow},
-                        {"tensorflow-combined", Peer::tensorflow_combined},
-                        {"openvino", Peer::openvino},
-                        {"openvino-multiclass", Peer::openvino_multiclass},
-                        {"tensorrt", Peer::tensorrt},
-                        {"opencv", Peer::opencv},
-                        {"glow", Peer::glow},
-                        {"mxnet", Peer::mxnet},
-                        {"ultralytics", Peer::ultralytics},
-                        {"sahi", Peer::sahi},
-                        {"mediapipe", Peer::mediapipe}},
+      .on_choice<Peer>("--like", follow, choices_of<Peer>(),
                        "Follow this library's rules and defaults (default: onnx)")
       .sets({"rules"});
 }
@@ -97,22 +83,12 @@ void declare_suppression(Flags& flags, NmsOptions& options) {
   flags.add("--max-candidates-per-class", options.max_candidates_per_class,
             "The same for each class");
   flags
-      .choose<ClassMode>("--mode", options.class_mode,
-                         {{"compare", ClassMode::compare},
-                          {"offset", ClassMode::offset},
-                          {"agnostic", ClassMode::agnostic}},
-                         "Keep classes apart by id (default), by FP32 offsets, or not at all")
+      .choose("--mode", options.class_mode, choices_of<ClassMode>(),
+              "Keep classes apart by id (default), by FP32 offsets, or not at all")
       .sets({"class_mode"})
       .idle_without("suppression", suppresses);
-  flags.choose<NmsMethod>("--method", options.method,
-                          {{"greedy", NmsMethod::greedy},
-                           {"none", NmsMethod::none},
-                           {"soft-linear", NmsMethod::soft_linear},
-                           {"soft-gaussian", NmsMethod::soft_gaussian},
-                           {"matrix-linear", NmsMethod::matrix_linear},
-                           {"matrix-gaussian", NmsMethod::matrix_gaussian},
-                           {"fast", NmsMethod::fast}},
-                          "What a kept box does to those it overlaps (default: greedy)");
+  flags.choose("--method", options.method, choices_of<NmsMethod>(),
+               "What a kept box does to those it overlaps (default: greedy)");
   flags.add("--soft-sigma", options.soft_sigma, "Of soft-gaussian (default: 0.5)")
       .idle_without("--method soft-gaussian", uses(NmsMethod::soft_gaussian));
   flags.add("--matrix-sigma", options.matrix_sigma, "Of matrix-gaussian (default: 2)")
@@ -132,35 +108,24 @@ void declare_suppression(Flags& flags, NmsOptions& options) {
 
 void declare_overlap(Flags& flags, NmsOptions& options) {
   flags
-      .choose<OverlapMeasure>("--overlap", options.overlap,
-                              {{"iou", OverlapMeasure::iou},
-                               {"ios", OverlapMeasure::ios},
-                               {"diou", OverlapMeasure::diou},
-                               {"probiou", OverlapMeasure::probiou}},
-                              "The measure that --iou applies to (default: iou)")
+      .choose("--overlap", options.overlap, choices_of<OverlapMeasure>(),
+              "The measure that --iou applies to (default: iou)")
       .idle_without("suppression", [&options] { return options.method != NmsMethod::none; });
   flags.add("--diou-exponent", options.diou_exponent, "Of DIoU's distance term (default: 1)")
       .idle_without("--overlap diou",
                     [&options] { return options.overlap == OverlapMeasure::diou; });
   flags
-      .choose<AngleUnit>("--angles", options.angles,
-                         {{"radians", AngleUnit::radians},
-                          {"degrees", AngleUnit::degrees},
-                          {"degrees-ccw", AngleUnit::degrees_ccw}},
-                         "Of rotated boxes, in and out; clockwise but for ccw (default: radians)")
+      .choose("--angles", options.angles, choices_of<AngleUnit>(),
+              "Of rotated boxes, in and out; clockwise but for ccw (default: radians)")
       .idle_without("rotated boxes",
                     [&options] { return options.box_format == BoxFormat::rotated; });
 }
 
 void declare_merging(Flags& flags, NmsOptions& options) {
-  flags.choose<BoxMerge>(
-      "--merge", options.merge,
-      {{"none", BoxMerge::none}, {"enclose", BoxMerge::enclose}, {"weighted", BoxMerge::weighted}},
-      "A kept box grows to hold those that it removes, or becomes their mean by score");
-  flags.choose<MergedScore>(
-      "--merged-score", options.merged_score,
-      {{"owner", MergedScore::owner}, {"area-weighted", MergedScore::area_weighted}},
-      "The kept box's own score (default), or the mean by area");
+  flags.choose("--merge", options.merge, choices_of<BoxMerge>(),
+               "A kept box grows to hold those that it removes, or becomes their mean by score");
+  flags.choose("--merged-score", options.merged_score, choices_of<MergedScore>(),
+               "The kept box's own score (default), or the mean by area");
   flags
       .add("--owners", options.find_owners,
            "Also write owners.npy: for each candidate, the kept box that removed it")
@@ -173,9 +138,7 @@ void declare_output_format(Flags& flags, NmsOptions& options, const std::string&
 }
 
 void declare_box_formats(Flags& flags, NmsOptions& options) {
-  Choices<BoxFormat> all_formats = upright_formats();
-  all_formats.emplace_back("rotated", BoxFormat::rotated);
-  flags.choose("--box-format", options.box_format, all_formats,
+  flags.choose("--box-format", options.box_format, choices_of<BoxFormat>(),
                "The form of the input boxes (default: corner)");
   declare_output_format(flags, options, "the input's");
 }
@@ -184,16 +147,10 @@ void declare_arrangement(Flags& flags, NmsOptions& options) {
   flags.choose<NmsOrder>("--order", options.order,
                          {{"score", NmsOrder::by_score}, {"class", NmsOrder::by_class}},
                          "The order of an image's detections");
-  flags.choose<Padding>("--padding", options.padding,
-                        {{"min-score", Padding::min_score},
-                         {"minus-one", Padding::minus_one},
-                         {"zero", Padding::zero}},
-                        "What unused slots hold (default: min-score)");
-  flags.choose<BatchLayout>("--batch-layout", options.batch_layout,
-                            {{"blocks", BatchLayout::blocks},
-                             {"packed", BatchLayout::packed},
-                             {"merged", BatchLayout::merged}},
-                            "A block of slots an image (default), no gaps, or one order over all");
+  flags.choose("--padding", options.padding, choices_of<Padding>(),
+               "What unused slots hold (default: min-score)");
+  flags.choose("--batch-layout", options.batch_layout, choices_of<BatchLayout>(),
+               "A block of slots an image (default), no gaps, or one order over all");
 }
 
 void declare_anchor_coding(Flags& flags, NmsOptions& options, const Flag& anchors) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/choices.hpp"
 #include "cli/nms_flags.hpp"
 #include "cli/nms_shapes.hpp"
 #include "support/nms_buffers.hpp"
@@ -105,10 +106,10 @@ void NmsJob::declare_rest(Flags& flags) {
   declare_arrangement(flags, options);
   flags.add("--letterbox", letterbox_,
             "[B,6] scale x, y, pad x, y, width, height: map boxes back to the photo");
-  flags.choose<Type>("--output-type", output_type_, {{"f16", Type::f16}, {"f32", Type::f32}},
-                     "Of scores, boxes and keypoints (default: the input's for copies, else f32)");
-  flags.choose<Type>("--rows", row_type_, {{"i32", Type::i32}, {"i64", Type::i64}},
-                     "Also write rows.npy, [B,K,3]: image, class, box");
+  flags.choose("--output-type", output_type_, choices_of({Type::f16, Type::f32}),
+               "Of scores, boxes and keypoints (default: the input's for copies, else f32)");
+  flags.choose("--rows", row_type_, choices_of({Type::i32, Type::i64}),
+               "Also write rows.npy, [B,K,3]: image, class, box");
   flags.add("--batch-count", write_batch_count_,
             "Also write batch_count.npy, the sum of the counts");
   const auto take_copies = [this](const std::string& text) {

@@ -1,29 +1,19 @@
 #include "cli/post_ops.hpp"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <sstream>
 
-#include "cli/flags.hpp"
+#include "cli/choices.hpp"
 
 namespace cldet::cli {
 namespace {
 
-/// In the order of `PostFunction`.
-constexpr std::array names = {"relu",     "leaky-relu",   "clamp",      "sigmoid",  "tanh",
-                              "silu",     "hard-sigmoid", "hard-swish", "elu",      "gelu",
-                              "softplus", "mish",         "abs",        "exp",      "log",
-                              "sqrt",     "scale-shift",  "add",        "subtract", "multiply",
-                              "divide",   "min",          "max",        "quantize"};
-static_assert(names.size() == static_cast<std::size_t>(PostFunction::quantize) + 1);
-
 PostFunction parse_function(const std::string& name) {
-  const auto* found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) {
-    throw Error("expected one of " + function_names() + ", got '" + name + "'");
+  for (const auto& [word, function] : choices_of<PostFunction>()) {
+    if (word == name) return function;
   }
-  return static_cast<PostFunction>(found - names.begin());
+  throw Error("expected one of " + function_names() + ", got '" + name + "'");
 }
 
 PostArgument parse_argument(const std::string& text, std::vector<std::string>& files) {
@@ -52,7 +42,8 @@ Chain parse_chain(const std::string& text) {
 
 std::string function_names() {
   std::string list;
-  for (const char* name : names) list.append(list.empty() ? "" : ", ").append(name);
+  for (const auto& choice : choices_of<PostFunction>())
+    list += (list.empty() ? "" : ", ") + choice.first;
   return list;
 }
 

@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "cli/audit_report.hpp"
+#include "cli/choices.hpp"
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 #include "cli/nms_flags.hpp"
@@ -92,9 +93,9 @@ void add_audit(Flags& program) {
   flags.add("--classes-last", args->classes_last, "The scores are [B,N,C]")
       .idle_without("scores by class", [args] { return !args->classes.given(); });
   declare_thresholds(flags, args->options);
-  flags.choose<BoxFormat>("--box-format", args->options.box_format,
-                          {{"corner", BoxFormat::corner}, {"center", BoxFormat::center}},
-                          "The form of the boxes (default: corner)");
+  flags.choose("--box-format", args->options.box_format,
+               choices_of({BoxFormat::corner, BoxFormat::center}),
+               "The form of the boxes (default: corner)");
   args->plot.declare(flags);
   args->job.declare(flags, false);
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "cli/choices.hpp"
 #include "cli/commands.hpp"
 #include "cli/detect/head_files.hpp"
 #include "cli/detect/mask_request.hpp"
@@ -145,10 +146,8 @@ void declare_frames(Flags& flags, Arguments& args) {
                                    "In place of --letterbox: one for all images, or one for each")
                          .sets({"letterbox"});
   flags
-      .choose<Fit>(
-          "--fit", args.fit,
-          {{"centered", Fit::centered}, {"top-left", Fit::top_left}, {"stretched", Fit::stretched}},
-          "How the photo lay in the input (default: as the model's authors put it)")
+      .choose("--fit", args.fit, choices_of<Fit>(),
+              "How the photo lay in the input (default: as the model's authors put it)")
       .needs(photo);
 }
 

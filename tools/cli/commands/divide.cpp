@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cli/choices.hpp"
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 
@@ -47,19 +48,16 @@ void add_divide(Flags& program) {
   flags.add("--x", arguments->x, "The dividend").required();
   flags.add("--y", arguments->y, "The divisor, broadcast with x").required();
   flags.add("--eps", options.eps, "At least 0").required();
-  flags.choose<EpsGuard>("--guard", options.guard, {{"max", EpsGuard::max}, {"add", EpsGuard::add}},
-                         "g = max(y, eps) (default) or y + eps");
-  flags.choose<EpsPolicy>("--eps-policy", options.eps_policy,
-                          {{"clamp", EpsPolicy::clamp}, {"exact", EpsPolicy::exact}},
-                          "Raise eps to the smallest normal value of y's type (default), or not");
-  flags.choose<DivideForm>(
-      "--form", options.form,
-      {{"plain", DivideForm::plain}, {"sqrt", DivideForm::sqrt}, {"power", DivideForm::power}},
-      "x / g (default), x / sqrt(g) or x * g^exponent");
+  flags.choose("--guard", options.guard, choices_of<EpsGuard>(),
+               "g = max(y, eps) (default) or y + eps");
+  flags.choose("--eps-policy", options.eps_policy, choices_of<EpsPolicy>(),
+               "Raise eps to the smallest normal value of y's type (default), or not");
+  flags.choose("--form", options.form, choices_of<DivideForm>(),
+               "x / g (default), x / sqrt(g) or x * g^exponent");
   flags.add("--exponent", arguments->exponent, "Of --form power: below 0 (default: -1)");
   flags.add("--saturate", options.saturate, "Give the largest finite value in place of infinity");
-  flags.choose<Type>("--output-type", options.output_type, {{"f16", Type::f16}, {"f32", Type::f32}},
-                     "Of the output (default: x's)");
+  flags.choose("--output-type", options.output_type, choices_of({Type::f16, Type::f32}),
+               "Of the output (default: x's)");
   arguments->job.declare(flags);
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cldet/gather_nd.hpp"
+#include "cli/choices.hpp"
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
 #include "cli/post_ops.hpp"
@@ -108,9 +109,8 @@ void add_gather_nd(Flags& program) {
   flags.add("--batch-dims", arguments->batch_dims, "Leading axes that the two share (default: 0)");
   flags.add("--merge-batch-axes", options.merge_batch_axes, "As OpenVINO's GatherND-5 does")
       .idle_without("a --batch-dims above 1", [arguments] { return arguments->batch_dims > 1; });
-  flags.choose<NegativeIndex>("--negative-index", options.negative_index,
-                              {{"wrap", NegativeIndex::wrap}, {"zero", NegativeIndex::zero}},
-                              "Count from the end (default), or give zeros as for padding");
+  flags.choose("--negative-index", options.negative_index, choices_of<NegativeIndex>(),
+               "Count from the end (default), or give zeros as for padding");
   flags.choose<bool>("--out-of-range", arguments->allows_out_of_range,
                      {{"fail", false}, {"zero", true}},
                      "Fail on an index out of range (default), or give zeros");
@@ -120,13 +120,9 @@ void add_gather_nd(Flags& program) {
           [&chain = arguments->chain](const std::string& text) { chain = parse_chain(text); },
           "Post-operations, such as 'scale-shift:2,shift.npy;relu', from: " + function_names())
       .sets({"post_ops", "operands", "operand"});
-  flags.choose<Type>("--output-type", options.output_type,
-                     {{"f16", Type::f16},
-                      {"f32", Type::f32},
-                      {"i8", Type::i8},
-                      {"u8", Type::u8},
-                      {"i32", Type::i32}},
-                     "Of the output (default: the data's)");
+  flags.choose("--output-type", options.output_type,
+               choices_of({Type::f16, Type::f32, Type::i8, Type::u8, Type::i32}),
+               "Of the output (default: the data's)");
   arguments->job.declare(flags);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/choices.hpp"
+
 namespace cldet::cli {
 namespace {
 
@@ -62,20 +64,12 @@ void declare_grid(Flags& flags, Model& model) {
 
 void declare_codings(Flags& flags, HostHead& head) {
   Model& model = head.model;
-  flags.choose<BoxCoding>("--box-coding", model.box_coding,
-                          {{"center", BoxCoding::center},
-                           {"corner", BoxCoding::corner},
-                           {"offsets", BoxCoding::offsets},
-                           {"distances", BoxCoding::distances},
-                           {"anchors", BoxCoding::anchors}},
-                          "What a box's values mean");
+  flags.choose("--box-coding", model.box_coding, choices_of<BoxCoding>(),
+               "What a box's values mean");
   flags.add("--bins", model.bins, "Channels for each distance (DFL)");
   flags.add("--rotated", model.rotated, "Boxes have an angle");
-  flags.choose<ScoreCoding>("--score-coding", model.score_coding,
-                            {{"probabilities", ScoreCoding::probabilities},
-                             {"logits", ScoreCoding::logits},
-                             {"softmax", ScoreCoding::softmax}},
-                            "What the scores are; a softmax's last channel is no class");
+  flags.choose("--score-coding", model.score_coding, choices_of<ScoreCoding>(),
+               "What the scores are; a softmax's last channel is no class");
   flags.add("--has-objectness", model.has_objectness, "A channel after the box multiplies scores")
       .idle_without("--head", has_part(head, HeadPart::head));
   flags
@@ -100,11 +94,8 @@ void declare_codings(Flags& flags, HostHead& head) {
            "P keypoints of V values: 2, or 3 with a visibility")
       .sets({"keypoint_count", "keypoint_values"});
   flags
-      .choose<KeypointCoding>("--keypoint-coding", model.keypoint_coding,
-                              {{"decoded", KeypointCoding::decoded},
-                               {"offsets", KeypointCoding::offsets},
-                               {"doubled-offsets", KeypointCoding::doubled_offsets}},
-                              "What a keypoint's values mean")
+      .choose("--keypoint-coding", model.keypoint_coding, choices_of<KeypointCoding>(),
+              "What a keypoint's values mean")
       .idle_without("keypoints", has_keypoints);
 }
 
@@ -120,22 +111,10 @@ void ModelChoice::declare_layout(Flags& flags, NmsOptions& options) {
     options.method = own.method;
     if (!options.angles) options.angles = own.angles;
   };
+  Choices<Layout> layouts = {{"custom", std::nullopt}};
+  for (const auto& known : choices_of<HeadLayout>()) layouts.insert(layouts.end() - 1, known);
   flags
-      .on_choice<Layout>("--layout", take,
-                         {{"yolov5", HeadLayout::yolov5},
-                          {"yolov7", HeadLayout::yolov7},
-                          {"yolov8", HeadLayout::yolov8},
-                          {"yolov8-pose", HeadLayout::yolov8_pose},
-                          {"yolov8-seg", HeadLayout::yolov8_seg},
-                          {"yolov8-obb", HeadLayout::yolov8_obb},
-                          {"yolov8-levels", HeadLayout::yolov8_levels},
-                          {"yolox", HeadLayout::yolox},
-                          {"nanodet", HeadLayout::nanodet},
-                          {"yunet", HeadLayout::yunet},
-                          {"scrfd", HeadLayout::scrfd},
-                          {"detr", HeadLayout::detr},
-                          {"rt-detr", HeadLayout::rt_detr},
-                          {"custom", std::nullopt}},
+      .on_choice<Layout>("--layout", take, layouts,
                          "The model. custom starts as rows of a centre box and class scores")
       .sets({"model"})
       .required();
