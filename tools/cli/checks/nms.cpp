@@ -1,5 +1,6 @@
 #include "cldet/head.hpp"
 #include "cli/checks/compare_nms.hpp"
+#include "cli/choices.hpp"
 #include "support/random.hpp"
 #include "support/scene.hpp"
 
@@ -67,11 +68,12 @@ std::string batched(const Device& device, ClassMode mode) {
 
 std::string every_peer(const Device& device) {
   const Scene scene = scene_of(2, 3, 151);
-  for (int peer = 0; peer <= static_cast<int>(Peer::mxnet); ++peer) {
-    NmsOptions options = peer_options(static_cast<Peer>(peer));
+  for (const auto& [name, peer] : choices_of<Peer>()) {
+    NmsOptions options = peer_options(peer);
     options.max_per_class = 20;
-    const std::string difference = compare_nms(device, scene.multiclass(), options);
-    if (!difference.empty()) return "peer " + std::to_string(peer) + ": " + difference;
+    const double tolerance = options.merge == BoxMerge::weighted ? transcendental : 0;
+    std::string difference = compare_nms(device, scene.multiclass(), options, tolerance);
+    if (!difference.empty()) return difference.insert(0, name + ": ");
   }
   return {};
 }
