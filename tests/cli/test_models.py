@@ -92,7 +92,15 @@ def test_an_unlisted_model_with_a_scale_for_each_tensor(cldet):
     last = {"head": [level.transpose(0, 2, 3, 1) for level in levels], "channels_last": True}
     assert rows(cldet("detect", **{**flags, **last})) == close(found)
     assert rows(cldet("detect", **flags, allowed_classes="0")) == close(found[1:])
-    assert "2 8-bit files" in cldet.refuses("detect", **{**flags, "quantization": ["1,0"] * 3})
+    assert "2 files" in cldet.refuses("detect", **{**flags, "quantization": ["1,0"] * 3})
+
+
+def test_a_file_of_floats_has_its_place_among_the_quantizations(cldet):
+    parts = {"boxes": np.float32([[20, 20, 10, 10]]), "scores": np.uint8([[3]])}
+    flags = {"layout": "custom", **parts, "objectness": np.uint8([[5]]), **LIMITS}
+    result = cldet("detect", **flags, quantization=["7,7", "0.25,0", "0.5,3"])
+    assert rows(result) == close([[15, 15, 25, 25, 0.75, 0]])
+    assert "3 files" in cldet.refuses("detect", **flags, quantization=["0.25,0", "0.5,3"])
 
 
 def test_a_listed_model_changed(cldet):

@@ -39,19 +39,18 @@ void widen_mixed_floats(NmsJob& nms, Tensors& tensors) {
 
 void set_quantizations(const std::vector<Quantization>& quantizations, Tensors& tensors) {
   if (quantizations.empty()) return;
-  const auto quantized = std::count_if(tensors.begin(), tensors.end(), is_quantized);
-  if (quantized == 0) {
+  if (std::none_of(tensors.begin(), tensors.end(), is_quantized)) {
     throw Error("--quantization: expected i8 or u8 to go with a quantization, got " +
                 to_string(tensors.front().view.type));
   }
-  const auto given = static_cast<std::ptrdiff_t>(quantizations.size());
-  if (given != 1 && given != quantized) {
+  const std::size_t given = quantizations.size();
+  if (given != 1 && given != tensors.size()) {
     throw Error("--quantization: expected one for all, or one for each of " +
-                counted(quantized, "8-bit file") + ", got " + std::to_string(given));
+                counted(static_cast<std::int64_t>(tensors.size()), "file") + ", got " +
+                std::to_string(given));
   }
-  std::size_t next = 0;
-  for (auto& tensor : tensors) {
-    if (is_quantized(tensor)) tensor.quantization = quantizations[given == 1 ? 0 : next++];
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    tensors[i].quantization = quantizations[given == 1 ? 0 : i];
   }
 }
 
@@ -73,7 +72,7 @@ void HeadFiles::declare(Flags& flags) {
   flags.add_list(
       "--quantization", "SCALE,ZERO",
       [this](const std::string& text) { quantizations_.push_back(parse_quantization(text)); },
-      "Of 8-bit files: one for all, or one each, in the order of the five flags above");
+      "Of 8-bit files: one for all, or one for every file in the order of the five flags above");
 }
 
 Tensors HeadFiles::read(NmsJob& nms) const {
