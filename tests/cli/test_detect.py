@@ -32,7 +32,7 @@ def test_yolov8(cldet, parts):
     assert kept_pairs(cldet("detect", head=head, multi_label=True, **flags)) == every
 
     cldet("detect", head=head.T, **flags)
-    assert "--transposed" in cldet.stdout
+    assert "read it transposed" in cldet.stderr
 
 
 def test_quantized_yolov5(cldet):

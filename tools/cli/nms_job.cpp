@@ -242,7 +242,7 @@ NmsRun NmsJob::compute(const HostNmsInputs& inputs, bool with_network_boxes) {
   return run;
 }
 
-void NmsJob::finish(const NmsRun& run, std::optional<MaskImages> masks, const std::string& note) {
+void NmsJob::finish(const NmsRun& run, std::optional<MaskImages> masks) {
   const Array counts = job.queue().download(run.outputs.count.value().select(1, 0));
   job.save("count", counts);
   save_outputs(run.outputs);
@@ -250,7 +250,7 @@ void NmsJob::finish(const NmsRun& run, std::optional<MaskImages> masks, const st
     job.save_text(plot_.path, draw_svg({nms_panel(job, run.inputs, options, plot_.image, masks)}));
   }
   if (masks) job.save("masks", std::move(masks->pixels));
-  job.finish(summarise(run.inputs, counts, run.outputs.indices->shape[1]) + note);
+  job.finish(summarise(run.inputs, counts, run.outputs.indices->shape[1]));
 }
 
 }  // namespace cldet::cli

@@ -42,9 +42,8 @@ class NmsJob {
   void add_optional_inputs(HostNmsInputs& inputs);
   NmsRun compute(const HostNmsInputs& inputs, bool with_network_boxes = false);
 
-  /// Writes the results and prints the summary, with any `note`.
-  void finish(const NmsRun& run, std::optional<MaskImages> masks = {},
-              const std::string& note = "");
+  /// Writes the results and prints the summary.
+  void finish(const NmsRun& run, std::optional<MaskImages> masks = {});
 
   Job job;
   NmsOptions options;

@@ -116,9 +116,7 @@ void run(Arguments& args) {
   const NmsRun nms_run = nms.compute(inputs, args.masks.wanted());
   std::optional<MaskImages> masks;
   if (args.masks.wanted()) masks = args.masks.assemble(nms.job, nms_run);
-  const bool suspect = !inputs.head && inputs.scores.shape[1] > inputs.scores.shape[2];
-  nms.finish(nms_run, std::move(masks),
-             suspect ? "\nnote: more classes than boxes; check --layout and --transposed" : "");
+  nms.finish(nms_run, std::move(masks));
 }
 
 void declare_frames(Flags& flags, Arguments& args) {
