@@ -19,11 +19,6 @@ struct Arguments {
   MaskOptions options;
 };
 
-/// A missing batch axis is one image.
-HostTensor batched(const Array& array, std::size_t rank) {
-  return array.shape().size() + 1 == rank ? array.view().expand(0) : array.view();
-}
-
 void run(Arguments& arguments) {
   Job& job = arguments.job;
   MaskOptions& options = arguments.options;
@@ -35,20 +30,21 @@ void run(Arguments& arguments) {
       job.read_values(arguments.coefficients, arguments.coefficient_quantization.has_value());
   const Array indices = job.read_int32(arguments.indices);
   const Array boxes = job.read_floats(arguments.boxes);
-  HostMaskInputs host{batched(prototypes, 4), batched(coefficients, 3), batched(indices, 2),
-                      batched(boxes, 3)};
+  HostMaskInputs host{with_batch_axis(prototypes.view(), 4),
+                      with_batch_axis(coefficients.view(), 3), with_batch_axis(indices.view(), 2),
+                      with_batch_axis(boxes.view(), 3)};
   if (arguments.channels_last && host.prototypes.shape.size() == 4) {
     host.prototypes = host.prototypes.transpose(1, 3).transpose(2, 3);
   }
   Array count;
   if (arguments.count.given()) {
     count = job.read_int32(arguments.count);
-    host.count = batched(count, 1);
+    host.count = with_batch_axis(count.view(), 1);
   }
   Array letterbox;
   if (arguments.letterbox.given()) {
     letterbox = job.read(arguments.letterbox).as(Type::f32);
-    host.letterbox = batched(letterbox, 2);
+    host.letterbox = with_batch_axis(letterbox.view(), 2);
     if (!options.size) options.size = largest_photo(*host.letterbox);
   }
 
