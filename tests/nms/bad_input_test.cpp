@@ -129,7 +129,7 @@ TEST_CASE("a run that does not fit its plan is refused, and the plan stays usabl
   NmsPlan plan = plan_for(problem);
   support::Queue queue(device());
   const NmsInputs sound_inputs = support::upload(queue, problem.inputs);
-  const NmsOutputs sound_outputs = support::allocate_outputs(queue, sound_inputs, 8);
+  const NmsOutputs sound_outputs = support::allocate_outputs(queue, sound_inputs, problem.options);
   cl_mem scratch = queue.allocate(plan.scratch_bytes());
   const auto tensor = [&](const Dims& shape, Type type = Type::f32) {
     return queue.allocate(type, shape);

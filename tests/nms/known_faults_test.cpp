@@ -110,7 +110,7 @@ TEST_CASE("no row of the last run stays in the outputs", "[nms]") {
   support::Queue queue(on);
   const NmsInputs inputs = support::upload(queue, problem.inputs);
   NmsPlan plan(on, inputs, problem.options);
-  const NmsOutputs outputs = support::allocate_outputs(queue, inputs, plan.slots());
+  const NmsOutputs outputs = support::allocate_outputs(queue, inputs, problem.options);
 
   plan.enqueue(queue.get(), inputs, outputs);
   CHECK(queue.download(*outputs.indices).values() == Values{0, 1, 2});

@@ -63,7 +63,7 @@ TEST_CASE("a plan with its own scratch carries nothing from run to run", "[nms]"
     auto& [scene, outputs] =
         runs.emplace_back(support::make_scene({images, 4, boxes}), NmsOutputs{});
     inputs.push_back(support::upload(queue, scene.multiclass()));
-    outputs = support::allocate_outputs(queue, inputs.back(), plan.slots());
+    outputs = support::allocate_outputs(queue, inputs.back(), options, plan.slots());
   }
   for (std::size_t i = 0; i < runs.size(); ++i)
     plan.enqueue(queue.get(), inputs[i], runs[i].second);

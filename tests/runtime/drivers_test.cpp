@@ -77,7 +77,7 @@ TEST_CASE("the main job runs on an embedded-profile GPU", "[runtime][drivers]") 
   support::Queue queue(phone);
   const NmsInputs inputs = support::upload(queue, host);
   NmsPlan plan(phone, inputs, typical);
-  const NmsOutputs outputs = support::allocate_outputs(queue, inputs, plan.slots());
+  const NmsOutputs outputs = support::allocate_outputs(queue, inputs, typical);
   plan.enqueue(queue.get(), inputs, outputs);
   CHECK(queue.download(*outputs.count).get(0) > 10);
   CHECK(support::first_difference(support::download(queue, outputs), host, typical) ==

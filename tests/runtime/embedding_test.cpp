@@ -81,7 +81,7 @@ TEST_CASE("views may start at any element of their buffers", "[runtime]") {
 
   support::Queue queue(on);
   const NmsInputs inputs = support::upload(queue, host);
-  NmsOutputs outputs = support::allocate_outputs(queue, inputs, 100 + offset);
+  NmsOutputs outputs = support::allocate_outputs(queue, inputs, options, 100 + offset);
   outputs = {outputs.count,
              outputs.indices->slice(1, offset, 100),
              {},

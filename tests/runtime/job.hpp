@@ -24,7 +24,7 @@ struct Job {
         options(limited_to(40)),
         inputs(support::upload(queue, scene.multiclass())),
         plan(device, inputs, options),
-        outputs(support::allocate_outputs(queue, inputs, plan.slots())) {}
+        outputs(support::allocate_outputs(queue, inputs, options)) {}
 
   void enqueue(const EnqueueOptions& how = {}) { plan.enqueue(queue.get(), inputs, outputs, how); }
 

@@ -33,10 +33,6 @@ void for_each_input(const HostNmsInputs& host, NmsInputs& device, Action action)
   }
 }
 
-Type output_type(const Tensor& input) {
-  return input.type == Type::f16 ? Type::f16 : Type::f32;
-}
-
 }  // namespace
 
 NmsInputs upload(Queue& queue, const HostNmsInputs& host) {
@@ -59,26 +55,35 @@ NmsInputs upload(Queue& queue, const HostNmsInputs& host) {
   return device;
 }
 
-NmsOutputs allocate_outputs(Queue& queue, const NmsInputs& inputs, std::int64_t slots) {
+NmsOutputs allocate_outputs(Queue& queue, const NmsInputs& inputs, const NmsOptions& options,
+                            std::optional<std::int64_t> slots) {
   const auto allocate = [&](Type type, const Dims& shape) { return queue.allocate(type, shape); };
-  return allocate_outputs(allocate, inputs, slots);
+  return allocate_outputs(allocate, inputs, options, slots);
 }
 
 NmsOutputs allocate_outputs(const std::function<Tensor(Type, const Dims&)>& allocate,
-                            const NmsInputs& inputs, std::int64_t slots) {
-  const std::int64_t images = inputs.scores.shape[0];
-  const std::int64_t box_values = inputs.boxes.shape[inputs.boxes.shape.size() - 1];
-  NmsOutputs outputs;
-  outputs.count = allocate(Type::i32, {images});
-  outputs.indices = allocate(Type::i32, {images, slots});
-  outputs.classes = allocate(Type::i32, {images, slots});
-  outputs.scores = allocate(output_type(inputs.scores), {images, slots});
-  outputs.boxes = allocate(output_type(inputs.boxes), {images, slots, box_values});
-  outputs.rows = allocate(Type::i64, {images, slots, 3});
-  outputs.batch_count = allocate(Type::i32, {1});
-  if (const auto& records = inputs.records) {
-    outputs.records = allocate(records->type, {images, slots, records->shape[2]});
+                            const NmsInputs& inputs, const NmsOptions& options,
+                            std::optional<std::int64_t> slots) {
+  NmsOutputs outputs = nms_output_shapes(inputs, options);
+  const auto per_slot = [&](std::optional<Tensor>& output, Type type) {
+    if (!output) return;
+    output->shape[1] = slots.value_or(output->shape[1]);
+    output = allocate(type, output->shape);
+  };
+  const auto float_type = [](const std::optional<Tensor>& input) {
+    return input && input->type == Type::f16 ? Type::f16 : Type::f32;
+  };
+  for (auto* output : {&outputs.count, &outputs.batch_count, &outputs.owners}) {
+    if (*output) *output = allocate(Type::i32, (*output)->shape);
   }
+  per_slot(outputs.indices, Type::i32);
+  per_slot(outputs.classes, Type::i32);
+  per_slot(outputs.scores, float_type(inputs.scores));
+  per_slot(outputs.boxes, float_type(inputs.boxes));
+  per_slot(outputs.rows, Type::i64);
+  per_slot(outputs.records, float_type(inputs.records));
+  per_slot(outputs.keypoints, float_type(inputs.keypoints));
+  per_slot(outputs.network_boxes, Type::f32);
   return outputs;
 }
 

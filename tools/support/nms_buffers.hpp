@@ -12,14 +12,6 @@ namespace cldet::support {
 /// Uploads every view that is present. Views of the same host memory share one buffer.
 NmsInputs upload(Queue& queue, const HostNmsInputs& host);
 
-/// Every output for `slots` slots an image, `records` if the inputs have them. Rows are i64.
-/// Scores and boxes are f16 where the input's are, else f32.
-NmsOutputs allocate_outputs(Queue& queue, const NmsInputs& inputs, std::int64_t slots);
-
-/// The same, in tensors that `allocate` makes.
-NmsOutputs allocate_outputs(const std::function<Tensor(Type, const Dims&)>& allocate,
-                            const NmsInputs& inputs, std::int64_t slots);
-
 /// Every output that `nms_output_shapes` describes. Rows are i64. Scores, boxes and keypoints are
 /// f16 where their inputs are, else f32, and always f32 for a head. `slots` replaces K, for a plan
 /// that was made for larger inputs.

@@ -48,7 +48,7 @@ struct Run {
       : queue(device),
         inputs(upload(queue, job.scene.multiclass())),
         plan(device, inputs, job.options),
-        outputs(allocate_outputs(queue, inputs, plan.slots())) {
+        outputs(allocate_outputs(queue, inputs, job.options)) {
     // A new buffer may hold the right answer from an earlier trial.
     queue.fill(outputs.indices->data, 0x55);
   }
