@@ -63,7 +63,9 @@ class Tour {
                                                                    : CL_SUCCESS;
       };
       plan.enqueue(queue_.get(), inputs, outputs, run);
-    } catch (const Error&) {
+      throw Error("expected the second launch to fail, and the run with it");
+    } catch (const Error& error) {
+      if (error.opencl_code() != CL_OUT_OF_RESOURCES) throw;
       plan.enqueue(queue_.get(), inputs, outputs, run);
     }
     finish(first_difference(download(queue_, outputs), host, options, 1e-3));
