@@ -31,7 +31,7 @@ struct HeadSample {
   std::optional<std::int64_t> boxes_in_one_tensor;
 };
 
-/// Parts whose shapes do not fit the model stay empty.
-HeadSample sample_head(const HostNmsInputs& inputs, const NmsOptions& options);
+/// Empty for what a plan refuses.
+HeadSample sample_head(HostNmsInputs inputs, const NmsOptions& options);
 
 }  // namespace cldet::engine

@@ -9,7 +9,6 @@
 #include "nms/head_sample.hpp"
 #include "reference/elements.hpp"
 #include "runtime/check.hpp"
-#include "runtime/views.hpp"
 
 namespace cldet {
 namespace {
@@ -171,17 +170,14 @@ std::string misread_scores(const HeadSample& head) {
 
 /// A letterbox that enlarges this much was written for fractions of the input.
 bool enlarges_fractions(const std::optional<HostTensor>& letterbox) {
-  if (!letterbox || letterbox->shape.size() != 2) return false;
-  runtime::check_layout("letterbox", *letterbox);
-  runtime::check_memory("letterbox", *letterbox);
-  return runtime::extent(*letterbox) > 0 && reference::float_at(*letterbox, {0, 0}) < 0.01F;
+  return letterbox && reference::float_at(*letterbox, {0, 0}) < 0.01F;
 }
 
 std::string misread_boxes(const HeadSample& head, const std::optional<HostTensor>& letterbox) {
   constexpr float most_fraction = 4;
   constexpr float most_offset = 16;
   const Model& model = head.model;
-  if (head.boxes.channels < 4) return {};
+  if (head.boxes.values.empty()) return {};
   const Range range = range_of(head.boxes, 0, 4);
   if (model.box_coding == BoxCoding::offsets && range.mean > most_offset) {
     return concat("layout: the boxes' values run ", range,

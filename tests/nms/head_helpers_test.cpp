@@ -21,6 +21,12 @@ std::string warnings_of(const HostTensor& head, HeadLayout layout, std::int64_t 
   return warnings_of(head_inputs(head, layout, extra), head_options(layout));
 }
 
+std::string yolox_warnings(const Array& head, std::int32_t side) {
+  HostNmsInputs inputs = head_inputs(head.view(), HeadLayout::yolox);
+  inputs.head->model.input_size = {side, side};
+  return warnings_of(inputs);
+}
+
 HostNmsInputs inputs_of(HostHead head) {
   HostNmsInputs inputs;
   inputs.head = std::move(head);
@@ -94,9 +100,9 @@ TEST_CASE("case 27: grid offsets are not pixels", "[nms][heads]") {
     for (int i = 0; i < 6; ++i) head.set(row * 6 + i, values[i]);
   }
   CHECK_THAT(warnings_of(head.view(), HeadLayout::yolov5), mentions("yolox"));
-  CHECK(warnings_of(head.view(), HeadLayout::yolox).empty());
+  CHECK(yolox_warnings(head, 32).empty());
   const Array decoded = rows_of({pixel_boxes, quiet_classes});
-  CHECK_THAT(warnings_of(decoded.view(), HeadLayout::yolox), mentions("decoded already"));
+  CHECK_THAT(yolox_warnings(decoded, 320), mentions("decoded already"));
   CHECK(warnings_of(decoded.view(), HeadLayout::yolov5).empty());
 }
 
@@ -108,6 +114,7 @@ TEST_CASE("case 37: final rows are not a head", "[nms][heads]") {
     for (int i = 0; i < 6; ++i) rows.set(row * 6 + i, values[i]);
   }
   CHECK_THAT(warnings_of(rows.view(), HeadLayout::yolov5), mentions("final detections"));
+  CHECK_THAT(warnings_of(rows.view(), HeadLayout::yolov7), mentions("final detections"));
   CHECK(
       warnings_of(rows_of({pixel_boxes, {1, 0, 1}, {1, 1, 1}}).view(), HeadLayout::yolov5).empty());
 }
@@ -175,13 +182,13 @@ TEST_CASE("levels are sampled in either order of axes", "[nms][heads]") {
 
 TEST_CASE("the check reads a sample, and nothing of shapes that do not fit", "[nms][heads]") {
   const Array row = rows_of({pixel_boxes, {80, -9, -1}}, 1);
-  const HostTensor huge = row.view().select(1, 0).expand(1, 1 << 26).select(0, 0).expand(0, 60000);
+  const HostTensor huge = row.view().select(1, 0).expand(1, 1 << 14).select(0, 0).expand(0, 60000);
   CHECK_THAT(warnings_of(huge, HeadLayout::yolov7), mentions("logits"));
   CHECK(warnings_of(row.view().slice(2, 0, 5), HeadLayout::yolov7).empty());
   CHECK(warnings_of(row.view().slice(1, 0, 0), HeadLayout::yolov5).empty());
-  CHECK(warnings_of(row.view().select(0, 0), HeadLayout::yolox).empty());
+  CHECK(warnings_of(row.view(), HeadLayout::yolox).empty());
   CHECK_THAT(error_of([] {
-               warnings_of({nullptr, Type::f32, {1, 9, 9}}, HeadLayout::yolox);
+               warnings_of({nullptr, Type::f32, {1, 9, 9}}, HeadLayout::yolov7);
              }),
              mentions("head"));
 }
@@ -191,7 +198,7 @@ TEST_CASE("real heads warn only when they are misread", "[nms][heads][data]") {
   const auto pose = real_data("heads/yolov8_pose/head.npy");
   const auto seg = real_data("heads/yolov8_seg/head.npy");
   if (!yolox || !pose || !seg) return;
-  CHECK(warnings_of(yolox->view(), HeadLayout::yolox).empty());
+  CHECK(yolox_warnings(*yolox, 416).empty());
   CHECK_THAT(warnings_of(yolox->view(), HeadLayout::yolov5), mentions("layout: the boxes'"));
   CHECK_THAT(warnings_of(yolox->view(), HeadLayout::yolov8), mentions("swapped"));
 
