@@ -5,7 +5,7 @@
 
 #include <forward_list>
 
-#include "named/job.hpp"
+#include "named/call.hpp"
 
 namespace cldet::python {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "named/job.hpp"
+#include "named/call.hpp"
 
 namespace cldet::named {
 

@@ -32,15 +32,15 @@ constexpr std::uint64_t calls_between_checks = 64;
 
 constexpr std::size_t most_kinds = 1024;
 
-std::unique_ptr<Job> job_of(const Call& call) {
+std::unique_ptr<CheckedCall> checked_call(const Call& call) {
   switch (call.options.settings().operation) {
     case Operation::nms:
     case Operation::detect:
-      return nms_job(call);
+      return checked_nms(call);
     case Operation::gather_nd:
-      return gather_job(call);
+      return checked_gather(call);
     case Operation::divide:
-      return divide_job(call);
+      return checked_divide(call);
     case Operation::masks:
     case Operation::device:
       break;
@@ -57,8 +57,8 @@ double device_microseconds(const Call& call) {
   return round_trip + bytes / bytes_per_microsecond;
 }
 
-std::string kind_of(const Job& job, const Call& call) {
-  return call.options.key() + job.key();
+std::string kind_of(const CheckedCall& checked, const Call& call) {
+  return call.options.key() + checked.key();
 }
 
 Result from_host(Result result) {
@@ -130,75 +130,78 @@ PlanCache::Usage Runner::usage() {
 
 Result Runner::run(const Call& call, const std::string& device) {
   if (call.options.settings().operation == Operation::masks) return from_host(masks_on_host(call));
-  const std::unique_ptr<Job> job = job_of(call);
-  Result result = run_job(*job, call, device);
+  const std::unique_ptr<CheckedCall> checked = checked_call(call);
+  Result result = run_checked(*checked, call, device);
   if (call.options.settings().operation == Operation::detect && call.borrowed.buffers.empty()) {
-    const auto calls = state().update(kind_of(*job, call), [](History& now) { ++now.calls; }).calls;
+    const auto calls =
+        state().update(kind_of(*checked, call), [](History& now) { ++now.calls; }).calls;
     if (calls < checked_calls || calls % calls_between_checks == 0) {
-      for (std::string& warning : job->warnings()) result.warnings.push_back(std::move(warning));
+      for (std::string& warning : checked->warnings())
+        result.warnings.push_back(std::move(warning));
     }
   }
   return result;
 }
 
-Result Runner::run_job(Job& job, const Call& call, const std::string& device) {
+Result Runner::run_checked(CheckedCall& checked, const Call& call, const std::string& device) {
   if (call.borrowed.queue != nullptr) {
     host::begin_using_opencl();
-    return run_on(state().devices.of_queue(call.borrowed.queue), job, call);
+    return run_on(state().devices.of_queue(call.borrowed.queue), checked, call);
   }
   const std::string& name = device.empty() ? settings_.device_name : device;
-  if (name == automatic) return run_where_best(job, call);
-  if (name == host_name) return from_host(job.run_on_host());
+  if (name == automatic) return run_where_best(checked, call);
+  if (name == host_name) return from_host(checked.run_on_host());
 
   host::begin_using_opencl();
-  Result result = run_on(state().devices.named(name), job, call);
+  Result result = run_on(state().devices.named(name), checked, call);
   if (name == "opencl") {
-    state().update(kind_of(job, call), [](History& history) { history.is_compiled = true; });
+    state().update(kind_of(checked, call), [](History& history) { history.is_compiled = true; });
   }
   return result;
 }
 
-Result Runner::run_where_best(Job& job, const Call& call) {
-  const auto [price, cpu_kernels] = job.prices();
+Result Runner::run_where_best(CheckedCall& checked, const Call& call) {
+  const auto [price, cpu_kernels] = checked.prices();
   if (price <= device_microseconds(call) || host::has_inherited_driver() ||
       environment_names_host()) {
-    return from_host(job.run_on_host());
+    return from_host(checked.run_on_host());
   }
-  const std::string kind = kind_of(job, call);
+  const std::string kind = kind_of(checked, call);
   const bool counts = price >= worth_compiling_for;
   const double spent = counts ? price : 0;
   const History history = state().update(kind, [&](History& now) { now.on_host += spent; });
   const bool compiles = price >= compile_time || (counts && history.on_host >= patience);
-  if (history.has_failed || !(history.is_compiled || compiles)) return from_host(job.run_on_host());
+  if (history.has_failed || !(history.is_compiled || compiles))
+    return from_host(checked.run_on_host());
 
   host::begin_using_opencl();
   const std::optional<Device> device = state().devices.default_if_any();
   if (device && (device->info().is_gpu || price > device_microseconds(call) + cpu_kernels)) {
     try {
-      Result result = run_on(*device, job, call);
+      Result result = run_on(*device, checked, call);
       state().update(kind, [](History& now) { now.is_compiled = true; });
       return result;
     } catch (const Error& error) {
       // Without a code, this call was too large for the device, and the next may not be.
       const bool is_broken = error.opencl_code() != CL_SUCCESS;
       state().update(kind, [&](History& now) { now.has_failed = is_broken; });
-      Result result = from_host(job.run_on_host());
+      Result result = from_host(checked.run_on_host());
       result.warnings.push_back(runtime::concat("ran on the host, as '", device->info().name,
                                                 "' failed: ", error.what()));
       return result;
     }
   }
-  return from_host(job.run_on_host());
+  return from_host(checked.run_on_host());
 }
 
-Result Runner::run_on(const Device& device, Job& job, const Call& call) {
+Result Runner::run_on(const Device& device, CheckedCall& checked, const Call& call) {
   // A plan retains its context, so no other can have that address while the plan is kept.
   const std::array<const void*, 2> place = {device.context(), device.info().id};
   std::string key(reinterpret_cast<const char*>(place.data()), sizeof place);
   PlanCache& plans = state().plans;
-  PlanCache::Entry entry = plans.take(key + kind_of(job, call), job.size());
-  if (!entry.plan) entry.plan = job.plan(device, entry.capacity);
-  Result result = job.run(*entry.plan);
+  PlanCache::Entry entry = plans.take(key + kind_of(checked, call), checked.size());
+  if (!entry.plan) entry.plan = checked.plan(device, entry.capacity);
+  Result result = checked.run(*entry.plan);
   plans.put_back(std::move(entry));
   result.device = device.info().name;
   return result;

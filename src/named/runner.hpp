@@ -3,7 +3,7 @@
 #include <atomic>
 #include <string>
 
-#include "named/job.hpp"
+#include "named/call.hpp"
 #include "named/plan_cache.hpp"
 
 namespace cldet::named {
@@ -29,9 +29,9 @@ class Runner {
   /// That of this process. A fork abandons its parent's, whose locks and objects are unsafe there.
   State& state();
 
-  Result run_job(Job& job, const Call& call, const std::string& device);
-  Result run_where_best(Job& job, const Call& call);
-  Result run_on(const Device& device, Job& job, const Call& call);
+  Result run_checked(CheckedCall& checked, const Call& call, const std::string& device);
+  Result run_where_best(CheckedCall& checked, const Call& call);
+  Result run_on(const Device& device, CheckedCall& checked, const Call& call);
 
   Settings settings_;
   std::atomic<State*> state_{nullptr};

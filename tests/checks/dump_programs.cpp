@@ -1,5 +1,5 @@
 // Writes the programs that the library builds on an Intel and on an AMD GPU, for vendors.py:
-// FOLDER/VENDOR/JOB/KERNEL.cl, and beside it KERNEL.options. Any OpenCL device will do, as a
+// FOLDER/VENDOR/WORKLOAD/KERNEL.cl, and beside it KERNEL.options. Any OpenCL device will do, as a
 // stand-in answers for it and compiles nothing.
 #include <exception>
 #include <filesystem>
@@ -62,13 +62,13 @@ void dump_builds(StandIn& driver, const fs::path& folder) {
   });
 }
 
-struct Job {
+struct Workload {
   HeadLayout layout;
   NmsInputs inputs;
 };
 
 /// A tensor for each of three levels and each part, which has the given number of channels.
-Job levels(HeadLayout layout, Type type, const std::map<HeadPart, std::int64_t>& parts) {
+Workload levels(HeadLayout layout, Type type, const std::map<HeadPart, std::int64_t>& parts) {
   Head head{model_of(layout)};
   head.model.channels_last = true;
   for (const auto& [part, channels] : parts) {
@@ -83,7 +83,7 @@ Job levels(HeadLayout layout, Type type, const std::map<HeadPart, std::int64_t>&
   return {layout, inputs};
 }
 
-std::map<std::string, Job> jobs() {
+std::map<std::string, Workload> workloads() {
   const Tensor yolov8{nullptr, Type::f16, {1, 84, 8400}};
   return {{"yolov8", {HeadLayout::yolov8, head_inputs(yolov8, HeadLayout::yolov8)}},
           {"yolov8-levels", levels(HeadLayout::yolov8_levels, Type::i8,
@@ -101,15 +101,15 @@ void dump(const fs::path& folder) {
       {"intel", gpu("Intel(R) Iris(R) Xe Graphics", 96, 512, 0)},
       {"amd", gpu("AMD Radeon VII", 60, 256, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)}};
   for (const auto& [vendor, answers] : vendors) {
-    for (const auto& [name, job] : jobs()) {
+    for (const auto& [name, workload] : workloads()) {
       StandIn driver;
       pose(driver, answers);
       dump_builds(driver, folder / vendor / name);
-      NmsOptions options = head_options(job.layout);
+      NmsOptions options = head_options(workload.layout);
       options.score_threshold = 0.25;
       options.iou_threshold = 0.45;
       options.max_total = 300;
-      const NmsPlan plan(Device(real.context(), real.info().id), job.inputs, options);
+      const NmsPlan plan(Device(real.context(), real.info().id), workload.inputs, options);
     }
   }
 }

@@ -14,8 +14,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-MAIN_JOB = "yolov8"
-MOST_INTEL_BYTES = 66_500  # Of all the main job's kernels together.
+MAIN_WORKLOAD = "yolov8"
+MOST_INTEL_BYTES = 66_500  # Of all the main workload's kernels together.
 MOST_AMD_REGISTERS = 128  # With more, a SIMD unit holds a single wave.
 
 # No compiler can keep this array in registers.
@@ -88,14 +88,14 @@ def compile_for_amd(source, options):
 COMPILERS = {"intel": compile_for_intel, "amd": compile_for_amd}
 
 
-def misses_of(vendor, job, kernels):
+def misses_of(vendor, workload, kernels):
     for name, kernel in kernels.items():
         if kernel.scratch_bytes > 0:
             yield f"{name} has {kernel.scratch_bytes} bytes of private memory and spills"
         if vendor == "amd" and kernel.registers > MOST_AMD_REGISTERS:
             yield f"{name} takes {kernel.registers} registers, over {MOST_AMD_REGISTERS}"
     size = sum(kernel.code_bytes for kernel in kernels.values())
-    if vendor == "intel" and job == MAIN_JOB and size > MOST_INTEL_BYTES:
+    if vendor == "intel" and workload == MAIN_WORKLOAD and size > MOST_INTEL_BYTES:
         yield f"its kernels have {size} bytes, over {MOST_INTEL_BYTES}"
 
 
@@ -110,7 +110,7 @@ def print_row(*cells):
     print("{:6} {:14} {:14} {:>7} {:>5} {:>9} {:>6} {:>7} {:>7}".format(*cells), flush=True)
 
 
-def compile_job(vendor, job, sources):
+def compile_workload(vendor, workload, sources):
     kernels = {}
     total_seconds = 0
     for source in sources:
@@ -119,16 +119,16 @@ def compile_job(vendor, job, sources):
         seconds = time.monotonic() - start
         total_seconds += seconds
         kernels[source.stem] = kernel
-        print_row(vendor, job, source.stem, *vars(kernel).values(), f"{seconds:.1f}")
+        print_row(vendor, workload, source.stem, *vars(kernel).values(), f"{seconds:.1f}")
     size = sum(kernel.code_bytes for kernel in kernels.values())
-    print_row(vendor, job, "(all)", size, "", "", "", "", f"{total_seconds:.1f}")
+    print_row(vendor, workload, "(all)", size, "", "", "", "", f"{total_seconds:.1f}")
     return kernels
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "pattern", nargs="?", default="", help="only the VENDOR/JOB/KERNEL that this regex finds"
+        "pattern", nargs="?", default="", help="only the VENDOR/WORKLOAD/KERNEL that this regex finds"
     )
     parser.add_argument("--build", type=Path, default="build/dev", help="a build with the tests")
     arguments = parser.parse_args()
@@ -137,21 +137,21 @@ def main():
     shutil.rmtree(folder, ignore_errors=True)
     output_of("cmake", "--build", arguments.build, "--target", "cldet_dump_programs")
     output_of(arguments.build / "bin/cldet_dump_programs", folder)
-    jobs = {}
+    workloads = {}
     for source in sorted(folder.glob("*/*/*.cl")):
         name = source.relative_to(folder).with_suffix("")
         if re.search(arguments.pattern, str(name)):
-            jobs.setdefault(name.parts[:2], []).append(source)
-    if not jobs:
+            workloads.setdefault(name.parts[:2], []).append(source)
+    if not workloads:
         parser.error(f"no kernel matches '{arguments.pattern}'")
 
-    for vendor in {vendor for vendor, _ in jobs}:
+    for vendor in {vendor for vendor, _ in workloads}:
         expect_planted_fault_found(vendor, folder / vendor)
-    print_row("GPU", "job", "kernel", "bytes", "SIMD", "registers", "local", "scratch", "seconds")
+    print_row("GPU", "workload", "kernel", "bytes", "SIMD", "registers", "local", "scratch", "seconds")
     misses = [
-        f"{vendor}, {job}: {miss}"
-        for (vendor, job), sources in jobs.items()
-        for miss in misses_of(vendor, job, compile_job(vendor, job, sources))
+        f"{vendor}, {workload}: {miss}"
+        for (vendor, workload), sources in workloads.items()
+        for miss in misses_of(vendor, workload, compile_workload(vendor, workload, sources))
     ]
     print(f"Sources, options and compiled code are in {folder}.")
     if misses:

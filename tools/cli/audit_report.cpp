@@ -5,7 +5,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "cli/job.hpp"
+#include "cli/command.hpp"
 #include "cli/progress.hpp"
 
 namespace cldet::cli {

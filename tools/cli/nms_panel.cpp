@@ -14,16 +14,16 @@ float radians_per_unit(AngleUnit unit) {
   return unit == AngleUnit::degrees ? degree : -degree;
 }
 
-support::NmsArrays run(Job& job, const NmsInputs& inputs, const NmsOptions& options) {
+support::NmsArrays run(Command& command, const NmsInputs& inputs, const NmsOptions& options) {
   NmsOutputs outputs = nms_output_shapes(inputs, options);
   outputs.rows = outputs.records = outputs.network_boxes = outputs.owners = std::nullopt;
   for (auto* output : {&outputs.count, &outputs.batch_count, &outputs.indices, &outputs.classes,
                        &outputs.scores, &outputs.boxes, &outputs.keypoints}) {
-    if (*output) *output = job.queue().allocate((*output)->type, (*output)->shape);
+    if (*output) *output = command.queue().allocate((*output)->type, (*output)->shape);
   }
-  NmsPlan plan(job.device(), inputs, options);
-  plan.enqueue(job.queue().get(), inputs, outputs);
-  return support::download(job.queue(), outputs);
+  NmsPlan plan(command.device(), inputs, options);
+  plan.enqueue(command.queue().get(), inputs, outputs);
+  return support::download(command.queue(), outputs);
 }
 
 std::vector<PlotBox> boxes_of(const support::NmsArrays& found, std::int64_t image, Role role,
@@ -83,7 +83,7 @@ std::vector<Corners> strips_of(const MaskImages& masks, std::int64_t image, std:
 
 }  // namespace
 
-Panel nms_panel(Job& job, const NmsInputs& inputs, NmsOptions options, std::int64_t image,
+Panel nms_panel(Command& command, const NmsInputs& inputs, NmsOptions options, std::int64_t image,
                 const std::optional<MaskImages>& masks) {
   if (options.box_format != BoxFormat::rotated) options.output_format = BoxFormat::corner;
   options.batch_layout = BatchLayout::blocks;
@@ -98,10 +98,10 @@ Panel nms_panel(Job& job, const NmsInputs& inputs, NmsOptions options, std::int6
 
   const AngleUnit angles = angle_unit(options);
   Panel panel;
-  panel.boxes = boxes_of(run(job, inputs, unsuppressed), image, Role::candidate, angles);
+  panel.boxes = boxes_of(run(command, inputs, unsuppressed), image, Role::candidate, angles);
   const auto candidates = static_cast<std::int64_t>(panel.boxes.size());
   std::int64_t kept = 0;
-  for (PlotBox& box : boxes_of(run(job, inputs, options), image, Role::kept, angles)) {
+  for (PlotBox& box : boxes_of(run(command, inputs, options), image, Role::kept, angles)) {
     if (masks) box.mask = strips_of(*masks, image, kept);
     panel.boxes.push_back(std::move(box));
     ++kept;

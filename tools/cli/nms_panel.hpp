@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cldet/nms.hpp"
-#include "cli/job.hpp"
+#include "cli/command.hpp"
 #include "cli/plot.hpp"
 
 namespace cldet::cli {
@@ -16,7 +16,7 @@ struct MaskImages {
 
 /// The candidates and detections of one image, with any keypoints and masks. Runs NMS twice more,
 /// the first time without suppression, so that both are decoded as the options say.
-Panel nms_panel(Job& job, const NmsInputs& inputs, NmsOptions options, std::int64_t image,
+Panel nms_panel(Command& command, const NmsInputs& inputs, NmsOptions options, std::int64_t image,
                 const std::optional<MaskImages>& masks);
 
 }  // namespace cldet::cli

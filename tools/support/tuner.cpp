@@ -17,8 +17,8 @@ using Clock = std::chrono::steady_clock;
 /// A smaller gain is within the noise of most machines.
 constexpr double worthwhile_ratio = 0.95;
 
-struct Job {
-  Job(const SceneOptions& scene_options, const NmsOptions& nms_options)
+struct Workload {
+  Workload(const SceneOptions& scene_options, const NmsOptions& nms_options)
       : scene(make_scene(scene_options)),
         options(nms_options),
         expected(reference::nms(scene.multiclass(), options)) {}
@@ -28,8 +28,8 @@ struct Job {
   reference::NmsResult expected;
 };
 
-/// In the order of `tuned_jobs`.
-std::vector<Job> make_jobs() {
+/// In the order of `tuned_workloads`.
+std::vector<Workload> make_workloads() {
   NmsOptions detector;
   detector.iou_threshold = 0.45;
   detector.score_threshold = 0.25;
@@ -42,13 +42,13 @@ std::vector<Job> make_jobs() {
   return {{frame, detector}, {batch, detector}, {crowd, {}}};
 }
 
-/// A job, planned with one setting.
+/// A workload, planned with one setting.
 struct Run {
-  Run(const Device& device, const Job& job)
+  Run(const Device& device, const Workload& workload)
       : queue(device),
-        inputs(upload(queue, job.scene.multiclass())),
-        plan(device, inputs, job.options),
-        outputs(allocate_outputs(queue, inputs, job.options)) {
+        inputs(upload(queue, workload.scene.multiclass())),
+        plan(device, inputs, workload.options),
+        outputs(allocate_outputs(queue, inputs, workload.options)) {
     // A new buffer may hold the right answer from an earlier trial.
     queue.fill(outputs.indices->data, 0x55);
   }
@@ -98,24 +98,24 @@ double time_all(Candidate& candidate, Candidate* best) {
     candidate.trial.microseconds[i] = own;
     ratio *= own / other;
   }
-  return std::pow(ratio, 1.0 / tuned_jobs.size());
+  return std::pow(ratio, 1.0 / tuned_workloads.size());
 }
 
-Candidate try_on(const Device& device, const std::string& setting, const std::vector<Job>& jobs,
-                 Candidate* best) {
+Candidate try_on(const Device& device, const std::string& setting,
+                 const std::vector<Workload>& workloads, Candidate* best) {
   Candidate candidate{{setting, ""}, device.report(), {}};
   Trial& trial = candidate.trial;
   try {
-    for (const Job& job : jobs) candidate.runs.emplace_back(device, job);
+    for (const Workload& workload : workloads) candidate.runs.emplace_back(device, workload);
     trial.ratio = time_all(candidate, best);
     // A gain counts only as far as it repeats.
     for (int again = 0; again < 2 && trial.ratio < worthwhile_ratio; ++again) {
       trial.ratio = std::max(trial.ratio, time_all(candidate, best));
     }
-    for (std::size_t i = 0; i < jobs.size() && trial.failure.empty(); ++i) {
+    for (std::size_t i = 0; i < workloads.size() && trial.failure.empty(); ++i) {
       const Run& run = candidate.runs[i];
-      trial.failure = first_difference(download(run.queue, run.outputs), jobs[i].expected,
-                                       jobs[i].scene.multiclass(), jobs[i].options);
+      trial.failure = first_difference(download(run.queue, run.outputs), workloads[i].expected,
+                                       workloads[i].scene.multiclass(), workloads[i].options);
     }
   } catch (const Error& error) {
     trial.failure = error.what();
@@ -150,8 +150,8 @@ std::vector<Knob> knobs_for(const Device& device) {
 }
 
 Trial Tuner::search(const std::vector<Knob>& knobs) const {
-  const std::vector<Job> jobs = make_jobs();
-  Candidate best = try_on(open(""), "", jobs, nullptr);
+  const std::vector<Workload> workloads = make_workloads();
+  Candidate best = try_on(open(""), "", workloads, nullptr);
   report(best.trial);
 
   double total = 1;
@@ -165,7 +165,7 @@ Trial Tuner::search(const std::vector<Knob>& knobs) const {
       const Device device = open(setting);
       if (device.report() == best.tuning_in_force) continue;
       const bool has_rival = best.trial.failure.empty();
-      Candidate next = try_on(device, setting, jobs, has_rival ? &best : nullptr);
+      Candidate next = try_on(device, setting, workloads, has_rival ? &best : nullptr);
       report(next.trial);
       if (next.trial.failure.empty() && (!has_rival || next.trial.ratio < worthwhile_ratio)) {
         best = std::move(next);

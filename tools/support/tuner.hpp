@@ -11,12 +11,12 @@
 
 namespace cldet::support {
 
-inline constexpr std::array tuned_jobs = {"one frame", "batch of 4", "crowd"};
+inline constexpr std::array tuned_workloads = {"one frame", "batch of 4", "crowd"};
 
 struct Trial {
   std::string setting;  ///< Tuning keys; empty for the defaults.
   std::string failure;  ///< An error, or a difference from the reference. Then there are no times.
-  std::array<double, tuned_jobs.size()> microseconds{};
+  std::array<double, tuned_workloads.size()> microseconds{};
 
   /// The mean ratio of its times to those of the best setting before it, timed by turns.
   double ratio = 1;

@@ -3,8 +3,8 @@
 
 #include "cli/audit_report.hpp"
 #include "cli/choices.hpp"
+#include "cli/command.hpp"
 #include "cli/commands.hpp"
-#include "cli/job.hpp"
 #include "cli/nms_flags.hpp"
 #include "cli/nms_shapes.hpp"
 #include "support/nms_buffers.hpp"
@@ -13,7 +13,7 @@ namespace cldet::cli {
 namespace {
 
 struct Arguments {
-  Job job;
+  Command command;
   InputFile boxes, scores, classes;
   bool classes_last = false;
   NmsOptions options;
@@ -21,19 +21,19 @@ struct Arguments {
 };
 
 /// cldet's own detections on the tensors in FP16.
-support::NmsArrays run_in_fp16(Job& job, HostNmsInputs inputs, const NmsOptions& options) {
+support::NmsArrays run_in_fp16(Command& command, HostNmsInputs inputs, const NmsOptions& options) {
   const Array boxes = Array(inputs.boxes).as(Type::f16);
   const Array scores = Array(inputs.scores).as(Type::f16);
   inputs.boxes = boxes.view();
   inputs.scores = scores.view();
-  const NmsInputs on_device = support::upload(job.queue(), inputs);
-  NmsPlan plan(job.device(), on_device, options);
+  const NmsInputs on_device = support::upload(command.queue(), inputs);
+  NmsPlan plan(command.device(), on_device, options);
   const Dims slots = {scores.shape()[0], plan.slots()};
-  const NmsOutputs outputs = {job.queue().allocate(Type::i32, {slots[0]}),
-                              job.queue().allocate(Type::i32, slots),
-                              job.queue().allocate(Type::i32, slots)};
-  plan.enqueue(job.queue().get(), on_device, outputs, job.timed());
-  return support::download(job.queue(), outputs);
+  const NmsOutputs outputs = {command.queue().allocate(Type::i32, {slots[0]}),
+                              command.queue().allocate(Type::i32, slots),
+                              command.queue().allocate(Type::i32, slots)};
+  plan.enqueue(command.queue().get(), on_device, outputs, command.timed());
+  return support::download(command.queue(), outputs);
 }
 
 /// The verdict rests on a model, so it stands only if the device does what the model says.
@@ -53,11 +53,11 @@ void confirm(const support::NmsArrays& found, std::int64_t image,
 }
 
 void run(Arguments& args) {
-  Job& job = args.job;
+  Command& command = args.command;
   const BoxFormat format = args.options.box_format;
-  const Array boxes = job.read_floats(args.boxes);
-  const Array scores = job.read_floats(args.scores);
-  const Array classes = args.classes.given() ? job.read_int32(args.classes) : Array();
+  const Array boxes = command.read_floats(args.boxes);
+  const Array scores = command.read_floats(args.scores);
+  const Array classes = args.classes.given() ? command.read_int32(args.classes) : Array();
   const HostNmsInputs inputs =
       args.classes.given()
           ? batched_inputs(boxes.view(), scores.view(), classes.view(), format)
@@ -65,7 +65,7 @@ void run(Arguments& args) {
   const std::int64_t images = inputs.scores.shape[0];
   args.plot.check_image(images);
 
-  const support::NmsArrays found = run_in_fp16(job, inputs, args.options);
+  const support::NmsArrays found = run_in_fp16(command, inputs, args.options);
   AuditReport report(args.options);
   for (std::int64_t image = 0; image < images; ++image) {
     const bool plot = args.plot.wanted() && image == args.plot.image;
@@ -76,9 +76,9 @@ void run(Arguments& args) {
     text +=
         "\nThe boxes are FP16 already: to see what storing them so has cost, dump them in FP32.";
   }
-  if (!job.out().empty()) job.save_text(job.out() / "audit.txt", text + '\n');
-  if (args.plot.wanted()) job.save_text(args.plot.path, draw_svg(report.panels()));
-  job.finish(text);
+  if (!command.out().empty()) command.save_text(command.out() / "audit.txt", text + '\n');
+  if (args.plot.wanted()) command.save_text(args.plot.path, draw_svg(report.panels()));
+  command.finish(text);
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ void add_audit(Flags& program) {
                choices_of({BoxFormat::corner, BoxFormat::center}),
                "The form of the boxes (default: corner)");
   args->plot.declare(flags);
-  args->job.declare(flags, false);
+  args->command.declare(flags, false);
 }
 
 }  // namespace cldet::cli

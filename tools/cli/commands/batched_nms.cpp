@@ -1,23 +1,23 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/nms_command.hpp"
 #include "cli/nms_flags.hpp"
-#include "cli/nms_job.hpp"
 #include "cli/nms_shapes.hpp"
 
 namespace cldet::cli {
 namespace {
 
 struct Arguments {
-  NmsJob nms;
+  NmsCommand nms;
   InputFile classes;
 };
 
 void run(Arguments& args) {
-  NmsJob& nms = args.nms;
+  NmsCommand& nms = args.nms;
   const HostTensor boxes = nms.read_boxes();
   const HostTensor scores = nms.read_scores();
-  const HostTensor classes = nms.hold(nms.job.read_int32(args.classes));
+  const HostTensor classes = nms.hold(nms.command.read_int32(args.classes));
   nms.run(batched_inputs(boxes, scores, classes, nms.options.box_format));
 }
 

@@ -6,14 +6,14 @@
 #include "cli/detect/head_files.hpp"
 #include "cli/detect/mask_request.hpp"
 #include "cli/detect/model_flags.hpp"
+#include "cli/nms_command.hpp"
 #include "cli/nms_flags.hpp"
-#include "cli/nms_job.hpp"
 
 namespace cldet::cli {
 namespace {
 
 struct Arguments {
-  NmsJob nms;
+  NmsCommand nms;
   ModelChoice choice;
   HeadFiles files;
   MaskRequest masks;
@@ -26,7 +26,7 @@ bool reads_as_views(const Arguments& args) {
   const auto& [model, tensors, allowed_classes] = args.choice.head;
   const std::optional<HeadLayout> layout = args.choice.layout;
   const bool is_changed =
-      model.normalized || args.masks.wanted() || args.nms.job.typed_in(describing_section);
+      model.normalized || args.masks.wanted() || args.nms.command.typed_in(describing_section);
   return (layout == HeadLayout::yolov8 || layout == HeadLayout::yolov5) && !is_changed &&
          tensors.size() == 1 && tensors[0].view.shape.size() == 3 && allowed_classes.empty();
 }
@@ -37,12 +37,12 @@ HostNmsInputs inputs_of(Arguments& args) {
   if (reads_as_views(args)) {
     const auto& [view, part, quantization] = head.tensors.front();
     options.box_quantization = options.score_quantization = quantization;
-    return head_inputs(args.nms.job.typed("--transposed") ? view.transpose(1, 2) : view,
+    return head_inputs(args.nms.command.typed("--transposed") ? view.transpose(1, 2) : view,
                        *args.choice.layout, head.model.extra_channels);
   }
   if (head.model.rotated) {
     options.box_format = BoxFormat::rotated;
-    if (!args.nms.job.typed("--output-format")) options.output_format.reset();
+    if (!args.nms.command.typed("--output-format")) options.output_format.reset();
   }
   HostNmsInputs inputs;
   inputs.head = head;
@@ -78,7 +78,7 @@ bool uses_input_size(const Arguments& args) {
 /// which is wrong would scale them in silence.
 bool default_size_is_doubtful(const Arguments& args) {
   const auto& [model, tensors, allowed_classes] = args.choice.head;
-  if (args.nms.job.typed("--input-size") || !uses_input_size(args) || !model.strides.empty()) {
+  if (args.nms.command.typed("--input-size") || !uses_input_size(args) || !model.strides.empty()) {
     return false;
   }
   const bool cancels = model.normalized && !args.photo_sizes.empty() && !args.masks.wanted() &&
@@ -93,17 +93,17 @@ bool default_size_is_doubtful(const Arguments& args) {
 }
 
 void warn_of_misreading(Arguments& args, const HostNmsInputs& inputs) {
-  Job& job = args.nms.job;
-  for (const std::string& warning : head_warnings(inputs, args.nms.options)) job.warn(warning);
+  Command& command = args.nms.command;
+  for (const std::string& warning : head_warnings(inputs, args.nms.options)) command.warn(warning);
   if (default_size_is_doubtful(args)) {
     const auto [width, height] = args.choice.head.model.input_size;
-    job.warn("--input-size: not given, so taken as " + std::to_string(width) + ',' +
-             std::to_string(height) + ", which the head's shape does not confirm");
+    command.warn("--input-size: not given, so taken as " + std::to_string(width) + ',' +
+                 std::to_string(height) + ", which the head's shape does not confirm");
   }
 }
 
 void run(Arguments& args) {
-  NmsJob& nms = args.nms;
+  NmsCommand& nms = args.nms;
   HostHead& head = args.choice.head;
   head.tensors = args.files.read(nms);
   HostNmsInputs inputs = inputs_of(args);
@@ -115,7 +115,7 @@ void run(Arguments& args) {
 
   const NmsRun nms_run = nms.compute(inputs, args.masks.wanted());
   std::optional<MaskImages> masks;
-  if (args.masks.wanted()) masks = args.masks.assemble(nms.job, nms_run);
+  if (args.masks.wanted()) masks = args.masks.assemble(nms.command, nms_run);
   nms.finish(nms_run, std::move(masks));
 }
 
@@ -169,7 +169,7 @@ void add_detect(Flags& program) {
            "A box's objectness need not pass --score on its own", false)
       .sets({"threshold_objectness"});
   declare_output_format(flags, options, "corner");
-  args->nms.job.declare(flags);
+  args->nms.command.declare(flags);
 
   flags.section("Decoding");
   declare_frames(flags, *args);

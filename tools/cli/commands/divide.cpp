@@ -3,14 +3,14 @@
 #include <memory>
 
 #include "cli/choices.hpp"
+#include "cli/command.hpp"
 #include "cli/commands.hpp"
-#include "cli/job.hpp"
 
 namespace cldet::cli {
 namespace {
 
 struct Arguments {
-  Job job;
+  Command command;
   InputFile x, y;
   DivideOptions options;
   std::optional<double> exponent;
@@ -23,19 +23,19 @@ void run(Arguments& arguments) {
   }
   options.exponent = arguments.exponent.value_or(options.exponent);
 
-  Job& job = arguments.job;
-  const Array host_x = job.read_floats(arguments.x);
-  const Array host_y = job.read_floats(arguments.y);
+  Command& command = arguments.command;
+  const Array host_x = command.read_floats(arguments.x);
+  const Array host_y = command.read_floats(arguments.y);
   const Dims shape = divide_shape(host_x.shape(), host_y.shape());
-  support::Queue& queue = job.queue();
+  support::Queue& queue = command.queue();
   const Tensor x = queue.upload(host_x);
   const Tensor y = queue.upload(host_y);
-  DividePlan plan(job.device(), x, y, options);
+  DividePlan plan(command.device(), x, y, options);
   const Tensor output = queue.allocate(options.output_type.value_or(x.type), shape);
-  plan.enqueue(queue.get(), x, y, output, job.timed());
-  job.save("output", queue.download(output));
-  job.finish("divided " + to_string(x.shape) + " by " + to_string(y.shape) + " into " +
-             to_string(output.type) + to_string(shape));
+  plan.enqueue(queue.get(), x, y, output, command.timed());
+  command.save("output", queue.download(output));
+  command.finish("divided " + to_string(x.shape) + " by " + to_string(y.shape) + " into " +
+                 to_string(output.type) + to_string(shape));
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ void add_divide(Flags& program) {
   flags.add("--saturate", options.saturate, "Give the largest finite value in place of infinity");
   flags.choose("--output-type", options.output_type, choices_of({Type::f16, Type::f32}),
                "Of the output (default: x's)");
-  arguments->job.declare(flags);
+  arguments->command.declare(flags);
 }
 
 }  // namespace cldet::cli

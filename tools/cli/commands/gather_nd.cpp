@@ -5,15 +5,15 @@
 
 #include "cldet/gather_nd.hpp"
 #include "cli/choices.hpp"
+#include "cli/command.hpp"
 #include "cli/commands.hpp"
-#include "cli/job.hpp"
 #include "cli/post_ops.hpp"
 
 namespace cldet::cli {
 namespace {
 
 struct Arguments {
-  Job job;
+  Command command;
   InputFile data, indices;
   std::int64_t batch_dims = 0;
   bool allows_out_of_range = false;
@@ -23,7 +23,7 @@ struct Arguments {
 
 /// Types that the kernel cannot compute on become FP32, unless they are only copied.
 Array read_data(Arguments& arguments) {
-  Array data = arguments.job.read(arguments.data);
+  Array data = arguments.command.read(arguments.data);
   const Type type = data.type();
   const bool is_copied = arguments.chain.steps.empty() && !arguments.options.output_type;
   if (is_copied || type == Type::f16 || type == Type::f32 || size_of(type) == 1 ||
@@ -35,7 +35,7 @@ Array read_data(Arguments& arguments) {
 }
 
 Array read_indices(Arguments& arguments) {
-  Array indices = arguments.job.read(arguments.indices);
+  Array indices = arguments.command.read(arguments.indices);
   if (support::is_float(indices.type()) || indices.is_bool) {
     throw Error("--indices: expected integers, got " +
                 (indices.is_bool ? "bool" : to_string(indices.type())));
@@ -71,19 +71,19 @@ void run(Arguments& arguments) {
   options.batch_dims = static_cast<std::size_t>(arguments.batch_dims);
   options.post_ops = arguments.chain.steps;
 
-  Job& job = arguments.job;
+  Command& command = arguments.command;
   const Array data = read_data(arguments);
   const Array indices = read_indices(arguments);
   const Dims shape = gather_nd_shape(data.shape(), indices.shape(), options);
-  support::Queue& queue = job.queue();
+  support::Queue& queue = command.queue();
   GatherNdInputs inputs{queue.upload(data), queue.upload(indices)};
   for (const std::string& file : arguments.chain.operand_files) {
-    inputs.operands.push_back(queue.upload(job.read_floats({"--post", file})));
+    inputs.operands.push_back(queue.upload(command.read_floats({"--post", file})));
   }
-  GatherNdPlan plan(job.device(), inputs, options);
+  GatherNdPlan plan(command.device(), inputs, options);
   const Tensor output = queue.allocate(options.output_type.value_or(data.type()), shape);
   const Tensor status = queue.allocate(Type::i32, {});
-  plan.enqueue(queue.get(), inputs, {output, status}, job.timed());
+  plan.enqueue(queue.get(), inputs, {output, status}, command.timed());
 
   const bool out_of_range = queue.download(status).get(0) != 0;
   if (out_of_range && !arguments.allows_out_of_range) {
@@ -91,10 +91,10 @@ void run(Arguments& arguments) {
   }
   Array result = queue.download(output);
   result.is_bool = data.is_bool;
-  job.save("output", std::move(result));
-  job.finish("gathered " + to_string(output.type) + to_string(shape) + " from " +
-             to_string(data.shape()) +
-             (out_of_range ? ", with zeros for tuples out of range" : ""));
+  command.save("output", std::move(result));
+  command.finish("gathered " + to_string(output.type) + to_string(shape) + " from " +
+                 to_string(data.shape()) +
+                 (out_of_range ? ", with zeros for tuples out of range" : ""));
 }
 
 }  // namespace
@@ -123,7 +123,7 @@ void add_gather_nd(Flags& program) {
   flags.choose("--output-type", options.output_type,
                choices_of({Type::f16, Type::f32, Type::i8, Type::u8, Type::i32}),
                "Of the output (default: the data's)");
-  arguments->job.declare(flags);
+  arguments->command.declare(flags);
 }
 
 }  // namespace cldet::cli

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "cli/command.hpp"
 #include "cli/commands.hpp"
-#include "cli/job.hpp"
 #include "cli/nms_flags.hpp"
 #include "cli/nms_shapes.hpp"
 #include "support/mask_scene.hpp"
@@ -12,7 +12,7 @@ namespace cldet::cli {
 namespace {
 
 struct Arguments {
-  Job job;
+  Command command;
   InputFile prototypes, coefficients, indices, boxes, count, letterbox;
   std::optional<Quantization> prototype_quantization, coefficient_quantization;
   bool channels_last = false;
@@ -20,16 +20,16 @@ struct Arguments {
 };
 
 void run(Arguments& arguments) {
-  Job& job = arguments.job;
+  Command& command = arguments.command;
   MaskOptions& options = arguments.options;
   options.prototype_quantization = arguments.prototype_quantization.value_or(Quantization());
   options.coefficient_quantization = arguments.coefficient_quantization.value_or(Quantization());
   const Array prototypes =
-      job.read_values(arguments.prototypes, arguments.prototype_quantization.has_value());
+      command.read_values(arguments.prototypes, arguments.prototype_quantization.has_value());
   const Array coefficients =
-      job.read_values(arguments.coefficients, arguments.coefficient_quantization.has_value());
-  const Array indices = job.read_int32(arguments.indices);
-  const Array boxes = job.read_floats(arguments.boxes);
+      command.read_values(arguments.coefficients, arguments.coefficient_quantization.has_value());
+  const Array indices = command.read_int32(arguments.indices);
+  const Array boxes = command.read_floats(arguments.boxes);
   HostMaskInputs host{with_batch_axis(prototypes.view(), 4),
                       with_batch_axis(coefficients.view(), 3), with_batch_axis(indices.view(), 2),
                       with_batch_axis(boxes.view(), 3)};
@@ -38,24 +38,24 @@ void run(Arguments& arguments) {
   }
   Array count;
   if (arguments.count.given()) {
-    count = job.read_int32(arguments.count);
+    count = command.read_int32(arguments.count);
     host.count = with_batch_axis(count.view(), 1);
   }
   Array letterbox;
   if (arguments.letterbox.given()) {
-    letterbox = job.read(arguments.letterbox).as(Type::f32);
+    letterbox = command.read(arguments.letterbox).as(Type::f32);
     host.letterbox = with_batch_axis(letterbox.view(), 2);
     if (!options.size) options.size = largest_photo(*host.letterbox);
   }
 
   const Dims shape = masks_shape(host, options);
-  const MaskInputs inputs = upload(job.queue(), host);
-  MaskPlan plan(job.device(), inputs, options);
-  const Tensor masks = job.queue().allocate(Type::u8, shape);
-  plan.enqueue(job.queue().get(), inputs, masks, job.timed());
-  job.save("masks", job.queue().download(masks));
-  job.finish("made masks " + to_string(shape) + " from " +
-             counted(inputs.prototypes.shape[1], "prototype"));
+  const MaskInputs inputs = upload(command.queue(), host);
+  MaskPlan plan(command.device(), inputs, options);
+  const Tensor masks = command.queue().allocate(Type::u8, shape);
+  plan.enqueue(command.queue().get(), inputs, masks, command.timed());
+  command.save("masks", command.queue().download(masks));
+  command.finish("made masks " + to_string(shape) + " from " +
+                 counted(inputs.prototypes.shape[1], "prototype"));
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ void add_masks(Flags& program) {
                        "Of 8-bit prototypes");
   declare_quantization(flags, "--coefficient-quantization", arguments->coefficient_quantization,
                        "Of 8-bit coefficients");
-  arguments->job.declare(flags);
+  arguments->command.declare(flags);
 }
 
 }  // namespace cldet::cli

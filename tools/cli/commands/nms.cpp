@@ -1,27 +1,27 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/nms_command.hpp"
 #include "cli/nms_flags.hpp"
-#include "cli/nms_job.hpp"
 #include "cli/nms_shapes.hpp"
 
 namespace cldet::cli {
 namespace {
 
 struct Arguments {
-  NmsJob nms;
+  NmsCommand nms;
   InputFile roisnum;
   bool classes_last = false;
 };
 
 void run(Arguments& args) {
-  NmsJob& nms = args.nms;
+  NmsCommand& nms = args.nms;
   const HostTensor boxes = nms.read_boxes();
   const HostTensor scores = nms.read_scores();
   if (!args.roisnum.given()) {
     nms.run(multiclass_inputs(boxes, scores, nms.options.box_format, args.classes_last));
   } else if (nms.options.rules == Peer::openvino_multiclass && !args.classes_last) {
-    nms.run(roi_inputs(boxes, scores, nms.hold(nms.job.read_int32(args.roisnum))));
+    nms.run(roi_inputs(boxes, scores, nms.hold(nms.command.read_int32(args.roisnum))));
   } else {
     throw Error("--roisnum: expected it with --like openvino-multiclass and no --classes-last");
   }

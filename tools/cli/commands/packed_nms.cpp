@@ -1,15 +1,15 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/nms_command.hpp"
 #include "cli/nms_flags.hpp"
-#include "cli/nms_job.hpp"
 #include "cli/nms_shapes.hpp"
 
 namespace cldet::cli {
 namespace {
 
 struct Arguments {
-  NmsJob nms;
+  NmsCommand nms;
   InputFile records;
   std::int64_t coord_start = 0;
   std::int64_t score_index = 0;
@@ -42,8 +42,8 @@ void check_columns_apart(const Arguments& args, std::int64_t values) {
 }
 
 void run(Arguments& args) {
-  NmsJob& nms = args.nms;
-  const HostTensor records = with_batch_axis(nms.hold(nms.job.read_floats(args.records)), 3);
+  NmsCommand& nms = args.nms;
+  const HostTensor records = with_batch_axis(nms.hold(nms.command.read_floats(args.records)), 3);
   if (records.shape.size() != 3) {
     throw Error("--records: expected shape [B,N,W], got " + to_string(records.shape));
   }
@@ -74,7 +74,7 @@ void add_packed_nms(Flags& program) {
   flags.add("--id-index", args->id_index, "The class id's column (default: -1, no classes)");
   declare_thresholds(flags, args->nms.options);
   declare_box_formats(flags, args->nms.options);
-  args->nms.job.declare(flags);
+  args->nms.command.declare(flags);
   args->nms.declare_rest(flags);
 }
 

@@ -3,9 +3,9 @@
 #include <iostream>
 
 #include "cli/checks.hpp"
+#include "cli/command.hpp"
 #include "cli/commands.hpp"
 #include "cli/device_line.hpp"
-#include "cli/job.hpp"
 
 namespace cldet::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <memory>
 #include <optional>
 
+#include "cli/command.hpp"
 #include "cli/commands.hpp"
 #include "cli/device_line.hpp"
-#include "cli/job.hpp"
 #include "cli/progress.hpp"
 #include "support/tuner.hpp"
 
@@ -23,7 +23,7 @@ void print_heading(const Device& device) {
   std::cout << describe(device.info())
             << "\nMedian microseconds. Each result is checked against the CPU reference.\n\n"
             << std::left << std::setw(setting_width) << "setting" << std::right;
-  for (const char* job : support::tuned_jobs) std::cout << std::setw(column_width) << job;
+  for (const char* name : support::tuned_workloads) std::cout << std::setw(column_width) << name;
   std::cout << std::setw(column_width) << "to the best" << '\n' << std::flush;
 }
 

@@ -23,7 +23,7 @@ HostTensor with_all_axes(HostTensor view, HeadPart part) {
 }
 
 /// The library takes the levels of a part, and objectness with the scores, in one type only.
-void widen_mixed_floats(NmsJob& nms, Tensors& tensors) {
+void widen_mixed_floats(NmsCommand& nms, Tensors& tensors) {
   const auto group_of = [](HeadPart part) {
     return part == HeadPart::objectness ? HeadPart::scores : part;
   };
@@ -75,11 +75,11 @@ void HeadFiles::declare(Flags& flags) {
       "Of 8-bit files: one for all, or one for every file in the order of the five flags above");
 }
 
-Tensors HeadFiles::read(NmsJob& nms) const {
+Tensors HeadFiles::read(NmsCommand& nms) const {
   Tensors tensors;
   const auto add = [&](const std::vector<InputFile>& files, HeadPart part) {
     for (const InputFile& file : files) {
-      Array array = nms.job.read(file);
+      Array array = nms.command.read(file);
       const bool stays =
           array.type() == Type::f16 || array.type() == Type::f32 || size_of(array.type()) == 1;
       const HostTensor view = nms.hold(stays ? std::move(array) : array.as(Type::f32));

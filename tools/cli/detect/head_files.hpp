@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cldet/model.hpp"
-#include "cli/nms_job.hpp"
+#include "cli/nms_command.hpp"
 
 namespace cldet::cli {
 
@@ -13,7 +13,7 @@ class HeadFiles {
   void declare(Flags& flags);
 
   /// In the order of `--quantization`'s values. Each has a batch axis.
-  [[nodiscard]] std::vector<HeadTensor<const void*>> read(NmsJob& nms) const;
+  [[nodiscard]] std::vector<HeadTensor<const void*>> read(NmsCommand& nms) const;
 
  private:
   std::vector<InputFile> all_, boxes_, scores_, objectness_, keypoints_;

@@ -7,10 +7,10 @@
 namespace cldet::cli {
 namespace {
 
-HostTensor read_unscaled(NmsJob& nms, const InputFile& file) {
-  Array array = nms.job.read(file);
+HostTensor read_unscaled(NmsCommand& nms, const InputFile& file) {
+  Array array = nms.command.read(file);
   if (size_of(array.type()) == 1) {
-    nms.job.warn("--prototype-quantization: not given, though the prototypes have 8 bits");
+    nms.command.warn("--prototype-quantization: not given, though the prototypes have 8 bits");
   }
   return nms.hold(array.type() == Type::f16 ? std::move(array) : array.as(Type::f32));
 }
@@ -52,7 +52,7 @@ void MaskRequest::declare(Flags& flags) {
       .needs(file);
 }
 
-void MaskRequest::read(NmsJob& nms, const HostNmsInputs& inputs) {
+void MaskRequest::read(NmsCommand& nms, const HostNmsInputs& inputs) {
   if (inputs.tiles) throw Error("--masks: expected this or --tiles, got both");
   if (nms.options.batch_layout != BatchLayout::blocks) {
     throw Error("--masks: expected --batch-layout blocks with it, got another");
@@ -64,7 +64,7 @@ void MaskRequest::read(NmsJob& nms, const HostNmsInputs& inputs) {
   if (head.model.rotated) throw Error("--masks: expected upright boxes, got rotated ones");
 
   const HostTensor saved =
-      quantization_ ? nms.hold(nms.job.read_values(file_, true)) : read_unscaled(nms, file_);
+      quantization_ ? nms.hold(nms.command.read_values(file_, true)) : read_unscaled(nms, file_);
   prototypes_ = as_planes(saved, head.model.channels_last, mask_coefficients(head).shape);
   letterbox_ = inputs.letterbox;
   const auto [width, height] = head.model.input_size;
@@ -76,7 +76,7 @@ void MaskRequest::read(NmsJob& nms, const HostNmsInputs& inputs) {
 }
 
 #ifndef CLDET_WITH_MASKS
-MaskImages MaskRequest::assemble(Job& /*job*/, const NmsRun& /*run*/) const {
+MaskImages MaskRequest::assemble(Command& /*command*/, const NmsRun& /*run*/) const {
   throw Error("--masks: this cldet was built without CLBlast; install it, and build again");
 }
 #endif

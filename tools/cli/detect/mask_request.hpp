@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cldet/masks.hpp"
-#include "cli/nms_job.hpp"
+#include "cli/nms_command.hpp"
 
 namespace cldet::cli {
 
@@ -14,10 +14,10 @@ class MaskRequest {
   [[nodiscard]] bool wanted() const { return frame_.has_value(); }
 
   /// Reads the prototypes, and checks them against inputs that the library has accepted.
-  void read(NmsJob& nms, const HostNmsInputs& inputs);
+  void read(NmsCommand& nms, const HostNmsInputs& inputs);
 
   /// `run` has network boxes. Only in a build with CLBlast.
-  MaskImages assemble(Job& job, const NmsRun& run) const;
+  MaskImages assemble(Command& command, const NmsRun& run) const;
 
  private:
   enum class Frame { input, photo };

@@ -26,7 +26,7 @@ Device open_device();
 std::string counted(std::int64_t count, const std::string& noun);
 
 /// What every operation's subcommand does: read files, run on the device, write results, report.
-class Job {
+class Command {
  public:
   /// Declares `--out` and `--profile`.
   void declare(Flags& flags, bool require_out = true);

@@ -1,4 +1,4 @@
-#include "cli/job.hpp"
+#include "cli/command.hpp"
 
 #include <cstdlib>
 #include <iomanip>
@@ -42,7 +42,7 @@ std::string counted(std::int64_t count, const std::string& noun) {
   return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
-void Job::declare(Flags& flags, bool require_out) {
+void Command::declare(Flags& flags, bool require_out) {
   rules_ = &flags.rules();
   const auto take_out = [this](const std::string& path) {
     if (path.empty() || (fs::exists(path) && !fs::is_directory(path))) {
@@ -55,7 +55,7 @@ void Job::declare(Flags& flags, bool require_out) {
   flags.add("--profile", print_kernels_, "Print the time of each kernel");
 }
 
-Array Job::read(const InputFile& file) {
+Array Command::read(const InputFile& file) {
   inputs_.push_back(file);
   try {
     return support::read_npy(file.path);
@@ -64,13 +64,13 @@ Array Job::read(const InputFile& file) {
   }
 }
 
-Array Job::read_floats(const InputFile& file) {
+Array Command::read_floats(const InputFile& file) {
   Array array = read(file);
   if (array.type() == Type::f16 || array.type() == Type::f32) return array;
   return array.as(Type::f32);
 }
 
-Array Job::read_values(const InputFile& file, bool is_quantized) {
+Array Command::read_values(const InputFile& file, bool is_quantized) {
   if (!is_quantized) return read_floats(file);
   Array array = read(file);
   if (size_of(array.type()) != 1) {
@@ -80,7 +80,7 @@ Array Job::read_values(const InputFile& file, bool is_quantized) {
   return array;
 }
 
-Array Job::read_int32(const InputFile& file) {
+Array Command::read_int32(const InputFile& file) {
   const Array saved = read(file);
   Array array = saved.as(Type::i32);
   for (std::int64_t i = 0, count = array.size(); i < count; ++i) {
@@ -94,31 +94,31 @@ Array Job::read_int32(const InputFile& file) {
   return array;
 }
 
-const Device& Job::device() {
+const Device& Command::device() {
   return device_ ? *device_ : device_.emplace(open_device());
 }
 
-support::Queue& Job::queue() {
+support::Queue& Command::queue() {
   return queue_ ? *queue_ : queue_.emplace(device(), CL_QUEUE_PROFILING_ENABLE);
 }
 
-EnqueueOptions Job::timed() {
+EnqueueOptions Command::timed() {
   EnqueueOptions options;
   options.profile = &profile_;
   return options;
 }
 
-void Job::save(const std::string& name, Array array) {
+void Command::save(const std::string& name, Array array) {
   outputs_.push_back({out_ / (name + ".npy"), [array = std::move(array)](std::ostream& file) {
                         support::write_npy(file, array);
                       }});
 }
 
-void Job::save_text(const fs::path& path, std::string text) {
+void Command::save_text(const fs::path& path, std::string text) {
   outputs_.push_back({path, [text = std::move(text)](std::ostream& file) { file << text; }});
 }
 
-void Job::finish(const std::string& summary) {
+void Command::finish(const std::string& summary) {
   for (const OutputFile& output : outputs_) {
     for (const InputFile& input : inputs_) {
       if (fs::exists(output.path) && fs::equivalent(output.path, input.path)) {

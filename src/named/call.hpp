@@ -32,7 +32,7 @@ struct Result {
   std::vector<std::string> warnings{};
 };
 
-/// What a job keeps on a device for others of its kind.
+/// What a call keeps on a device for others of its kind.
 class KeptPlan {
  public:
   virtual ~KeptPlan() = default;
@@ -54,9 +54,9 @@ struct Prices {
 };
 
 /// Its constructor checks the call, which must outlive it. So what fails later is the device.
-class Job {
+class CheckedCall {
  public:
-  virtual ~Job() = default;
+  virtual ~CheckedCall() = default;
 
   virtual Prices prices() = 0;
   virtual Result run_on_host() = 0;
@@ -74,9 +74,9 @@ class Job {
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 };
 
-std::unique_ptr<Job> nms_job(const Call& call);
-std::unique_ptr<Job> gather_job(const Call& call);
-std::unique_ptr<Job> divide_job(const Call& call);
+std::unique_ptr<CheckedCall> checked_nms(const Call& call);
+std::unique_ptr<CheckedCall> checked_gather(const Call& call);
+std::unique_ptr<CheckedCall> checked_divide(const Call& call);
 
 /// Masks need CLBlast on a device, and the core does without it.
 Result masks_on_host(const Call& call);

@@ -1,4 +1,4 @@
-// The jobs whose result is one array: gathering, division and masks.
+// The calls whose result is one array: gathering, division and masks.
 #include <cstring>
 
 #include "cldet/reference/divide.hpp"
@@ -6,7 +6,7 @@
 #include "cldet/reference/masks.hpp"
 #include "divide/checks.hpp"
 #include "gather/checks.hpp"
-#include "named/job.hpp"
+#include "named/call.hpp"
 #include "reference/positions.hpp"
 #include "runtime/integers.hpp"
 #include "runtime/views.hpp"
@@ -35,7 +35,7 @@ struct Kept : KeptPlan {
   host::Transfer transfer;
 };
 
-class ArrayJob : public Job {
+class ArrayCall : public CheckedCall {
  public:
   [[nodiscard]] std::string key() const override {
     std::string key;
@@ -44,7 +44,7 @@ class ArrayJob : public Job {
   }
 
  protected:
-  explicit ArrayJob(const Call& call) : call_(call) {}
+  explicit ArrayCall(const Call& call) : call_(call) {}
 
   void set_output(Type type, const Dims& shape) {
     output_ = {nullptr, type, shape};
@@ -88,9 +88,9 @@ class ArrayJob : public Job {
   Tensor output_;
 };
 
-class GatherJob : public ArrayJob {
+class GatherCall : public ArrayCall {
  public:
-  explicit GatherJob(const Call& call) : ArrayJob(call), inputs_(gather_inputs(call.inputs)) {
+  explicit GatherCall(const Call& call) : ArrayCall(call), inputs_(gather_inputs(call.inputs)) {
     set_output(settings().gather.output_type.value_or(inputs_.data.type),
                gather::check_arguments(inputs_, settings().gather));
   }
@@ -142,9 +142,9 @@ class GatherJob : public ArrayJob {
   HostGatherNdInputs inputs_;
 };
 
-class DivideJob : public ArrayJob {
+class DivideCall : public ArrayCall {
  public:
-  explicit DivideJob(const Call& call) : ArrayJob(call), inputs_(divide_inputs(call.inputs)) {
+  explicit DivideCall(const Call& call) : ArrayCall(call), inputs_(divide_inputs(call.inputs)) {
     division::check_arguments(inputs_.x, inputs_.y, settings().divide);
     set_output(settings().divide.output_type.value_or(inputs_.x.type),
                divide_shape(inputs_.x.shape, inputs_.y.shape));
@@ -185,12 +185,12 @@ void check_memory(const Call& call) {
   for (const auto& [name, view] : call.inputs) runtime::check_memory(name.data(), view);
 }
 
-std::unique_ptr<Job> gather_job(const Call& call) {
-  return std::make_unique<GatherJob>(call);
+std::unique_ptr<CheckedCall> checked_gather(const Call& call) {
+  return std::make_unique<GatherCall>(call);
 }
 
-std::unique_ptr<Job> divide_job(const Call& call) {
-  return std::make_unique<DivideJob>(call);
+std::unique_ptr<CheckedCall> checked_divide(const Call& call) {
+  return std::make_unique<DivideCall>(call);
 }
 
 Result masks_on_host(const Call& call) {

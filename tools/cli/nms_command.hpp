@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cldet/nms.hpp"
-#include "cli/job.hpp"
+#include "cli/command.hpp"
 #include "cli/nms_panel.hpp"
 #include "cli/plot.hpp"
 
@@ -21,7 +21,7 @@ struct NmsRun {
 };
 
 /// What the NMS subcommands share: the optional inputs, the run and its result files.
-class NmsJob {
+class NmsCommand {
  public:
   /// Declares `--boxes`, `--scores`, and the flags that say how to read them.
   void declare_tensors(Flags& flags, const std::string& scores_help);
@@ -33,7 +33,7 @@ class NmsJob {
   HostTensor read_boxes();
   HostTensor read_scores();
 
-  /// Keeps an array alive for as long as the job.
+  /// Keeps an array alive for as long as the command.
   HostTensor hold(Array array) { return arrays_.emplace_back(std::move(array)).view(); }
 
   /// The three steps below.
@@ -45,7 +45,7 @@ class NmsJob {
   /// Writes the results and prints the summary.
   void finish(const NmsRun& run, std::optional<MaskImages> masks = {});
 
-  Job job;
+  Command command;
   NmsOptions options;
 
   /// Where the box lies in the inputs' `records`, if they have any.

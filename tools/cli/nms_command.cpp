@@ -1,4 +1,4 @@
-#include "cli/nms_job.hpp"
+#include "cli/nms_command.hpp"
 
 #include <algorithm>
 
@@ -67,14 +67,14 @@ std::int64_t images_of(const HostNmsInputs& inputs) {
   return shape.size() == 0 ? 1 : shape[0];
 }
 
-void NmsJob::declare_tensors(Flags& flags, const std::string& scores_help) {
+void NmsCommand::declare_tensors(Flags& flags, const std::string& scores_help) {
   flags.add("--boxes", boxes_, "[B,N,4]; the batch axis is optional throughout")
       .required()
       .sets({"rotated boxes"});
   flags.add("--scores", scores_, scores_help).required();
   declare_thresholds(flags, options);
   declare_box_formats(flags, options);
-  job.declare(flags);
+  command.declare(flags);
 
   flags.section("Decoding");
   flags.add("--objectness", objectness_, "[B,N]: multiplies each score of a box");
@@ -91,7 +91,7 @@ void NmsJob::declare_tensors(Flags& flags, const std::string& scores_help) {
                        "Of 8-bit scores and objectness");
 }
 
-void NmsJob::declare_rest(Flags& flags) {
+void NmsCommand::declare_rest(Flags& flags) {
   flags.section("Candidates and suppression");
   flags.add("--valid-boxes", valid_boxes_, "[B]: only this many leading boxes of an image count");
   flags.add("--class-thresholds", class_thresholds_, "[C]: a score threshold for each class");
@@ -120,18 +120,18 @@ void NmsJob::declare_rest(Flags& flags) {
   plot_.declare(flags);
 }
 
-HostTensor NmsJob::read_boxes() {
+HostTensor NmsCommand::read_boxes() {
   options.box_quantization = box_quantization_.value_or(Quantization{});
-  return hold(job.read_values(boxes_, box_quantization_.has_value()));
+  return hold(command.read_values(boxes_, box_quantization_.has_value()));
 }
 
-HostTensor NmsJob::read_scores() {
+HostTensor NmsCommand::read_scores() {
   options.score_quantization = score_quantization_.value_or(Quantization{});
-  return hold(job.read_values(scores_, score_quantization_.has_value()));
+  return hold(command.read_values(scores_, score_quantization_.has_value()));
 }
 
-HostTensor NmsJob::read_tiles() {
-  const HostTensor saved = with_batch_axis(hold(job.read(tiles_).as(Type::f32)), 2);
+HostTensor NmsCommand::read_tiles() {
+  const HostTensor saved = with_batch_axis(hold(command.read(tiles_).as(Type::f32)), 2);
   if (saved.shape.size() != 2 || saved.shape[1] != 2) return saved;
   std::vector<double> values;
   for (std::int64_t tile = 0; tile < saved.shape[0]; ++tile) {
@@ -141,25 +141,25 @@ HostTensor NmsJob::read_tiles() {
   return hold({Type::f32, {saved.shape[0], 4}, values});
 }
 
-void NmsJob::add_optional_inputs(HostNmsInputs& inputs) {
+void NmsCommand::add_optional_inputs(HostNmsInputs& inputs) {
   const std::int64_t images = images_of(inputs);
   const auto read_f32 = [this](const InputFile& file) {
-    return hold(job.read(file).as(Type::f32));
+    return hold(command.read(file).as(Type::f32));
   };
   const auto widened = [this](const HostTensor& view) { return hold(Array(view).as(Type::f32)); };
   if (objectness_.given()) {
     HostTensor objectness =
-        with_batch_axis(hold(job.read_values(objectness_, score_quantization_.has_value())), 2);
+        with_batch_axis(hold(command.read_values(objectness_, score_quantization_.has_value())), 2);
     if (objectness.type != inputs.scores.type && !score_quantization_) {
       objectness = widened(objectness);
       inputs.scores = widened(inputs.scores);
     }
     inputs.objectness = objectness;
   }
-  if (anchors_.given()) inputs.anchors = hold(job.read_floats(anchors_));
+  if (anchors_.given()) inputs.anchors = hold(command.read_floats(anchors_));
   if (valid_boxes_.given()) {
     if (inputs.valid_boxes) throw Error("--valid-boxes: expected this or --roisnum, got both");
-    inputs.valid_boxes = with_batch_axis(hold(job.read_int32(valid_boxes_)), 1, images);
+    inputs.valid_boxes = with_batch_axis(hold(command.read_int32(valid_boxes_)), 1, images);
   }
   if (class_thresholds_.given()) inputs.class_thresholds = read_f32(class_thresholds_);
   if (image_sizes_.given()) inputs.image_sizes = with_batch_axis(read_f32(image_sizes_), 2, images);
@@ -167,12 +167,13 @@ void NmsJob::add_optional_inputs(HostNmsInputs& inputs) {
     if (inputs.letterbox) throw Error("--letterbox: expected this or --photo-size, got both");
     inputs.letterbox = with_batch_axis(read_f32(letterbox_), 2, images);
   }
-  if (keypoints_.given()) inputs.keypoints = with_batch_axis(hold(job.read_floats(keypoints_)), 4);
+  if (keypoints_.given())
+    inputs.keypoints = with_batch_axis(hold(command.read_floats(keypoints_)), 4);
   if (tiles_.given()) inputs.tiles = read_tiles();
 }
 
-NmsOutputs NmsJob::allocate_outputs(const NmsInputs& inputs, const NmsOutputs& shapes) {
-  support::Queue& queue = job.queue();
+NmsOutputs NmsCommand::allocate_outputs(const NmsInputs& inputs, const NmsOutputs& shapes) {
+  support::Queue& queue = command.queue();
   const std::int64_t images = shapes.indices->shape[0];
   const std::int64_t slots = shapes.indices->shape[1];
   const std::int64_t values = box_values(options.box_format);
@@ -201,9 +202,9 @@ NmsOutputs NmsJob::allocate_outputs(const NmsInputs& inputs, const NmsOutputs& s
   return outputs;
 }
 
-void NmsJob::save_outputs(const NmsOutputs& outputs) {
+void NmsCommand::save_outputs(const NmsOutputs& outputs) {
   const auto save = [this](const std::string& name, const std::optional<Tensor>& tensor) {
-    if (tensor) job.save(name, job.queue().download(*tensor));
+    if (tensor) command.save(name, command.queue().download(*tensor));
   };
   save("indices", outputs.indices);
   save("classes", outputs.classes);
@@ -217,40 +218,41 @@ void NmsJob::save_outputs(const NmsOutputs& outputs) {
   if (count_copies_ > 0) save("repeated_count", outputs.count);
 }
 
-void NmsJob::run(HostNmsInputs inputs) {
+void NmsCommand::run(HostNmsInputs inputs) {
   add_optional_inputs(inputs);
   finish(compute(inputs));
 }
 
-NmsRun NmsJob::compute(const HostNmsInputs& inputs, bool with_network_boxes) {
+NmsRun NmsCommand::compute(const HostNmsInputs& inputs, bool with_network_boxes) {
   const NmsOutputs shapes = nms_output_shapes(inputs, options);
   plot_.check_image(shapes.count->shape[0]);
   if (options.box_format == BoxFormat::rotated && options.rules == Peer::detectron2 &&
       !options.angles && angle_unit(options) == AngleUnit::radians) {
-    job.warn(
+    command.warn(
         "--angles: taken as radians, since --mode is not Detectron2's own; its angles are "
         "degrees-ccw");
   }
-  NmsRun run{support::upload(job.queue(), inputs), {}};
-  NmsPlan plan(job.device(), run.inputs, options);
+  NmsRun run{support::upload(command.queue(), inputs), {}};
+  NmsPlan plan(command.device(), run.inputs, options);
   run.outputs = allocate_outputs(run.inputs, shapes);
   if (with_network_boxes) {
-    run.outputs.network_boxes = job.queue().allocate(Type::f32, shapes.network_boxes->shape);
+    run.outputs.network_boxes = command.queue().allocate(Type::f32, shapes.network_boxes->shape);
   }
-  plan.enqueue(job.queue().get(), run.inputs, run.outputs, job.timed());
-  job.queue().finish();
+  plan.enqueue(command.queue().get(), run.inputs, run.outputs, command.timed());
+  command.queue().finish();
   return run;
 }
 
-void NmsJob::finish(const NmsRun& run, std::optional<MaskImages> masks) {
-  const Array counts = job.queue().download(run.outputs.count.value().select(1, 0));
-  job.save("count", counts);
+void NmsCommand::finish(const NmsRun& run, std::optional<MaskImages> masks) {
+  const Array counts = command.queue().download(run.outputs.count.value().select(1, 0));
+  command.save("count", counts);
   save_outputs(run.outputs);
   if (plot_.wanted()) {
-    job.save_text(plot_.path, draw_svg({nms_panel(job, run.inputs, options, plot_.image, masks)}));
+    command.save_text(plot_.path,
+                      draw_svg({nms_panel(command, run.inputs, options, plot_.image, masks)}));
   }
-  if (masks) job.save("masks", std::move(masks->pixels));
-  job.finish(summarise(run.inputs, counts, run.outputs.indices->shape[1]));
+  if (masks) command.save("masks", std::move(masks->pixels));
+  command.finish(summarise(run.inputs, counts, run.outputs.indices->shape[1]));
 }
 
 }  // namespace cldet::cli

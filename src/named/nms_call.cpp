@@ -2,7 +2,7 @@
 
 #include "host/nms_on_device.hpp"
 #include "host/nms_on_host.hpp"
-#include "named/job.hpp"
+#include "named/call.hpp"
 #include "nms/spec/names.hpp"
 #include "reference/positions.hpp"
 #include "runtime/check.hpp"
@@ -99,9 +99,9 @@ HostNmsInputs resized(HostNmsInputs inputs, Capacity capacity) {
   return inputs;
 }
 
-class NmsJob : public Job {
+class NmsCall : public CheckedCall {
  public:
-  explicit NmsJob(const Call& call)
+  explicit NmsCall(const Call& call)
       : call_(call),
         options_(call.options.settings().nms),
         inputs_(nms_inputs(call.inputs, call.options.settings())),
@@ -164,8 +164,8 @@ class NmsJob : public Job {
 
 }  // namespace
 
-std::unique_ptr<Job> nms_job(const Call& call) {
-  return std::make_unique<NmsJob>(call);
+std::unique_ptr<CheckedCall> checked_nms(const Call& call) {
+  return std::make_unique<NmsCall>(call);
 }
 
 }  // namespace cldet::named
