@@ -27,6 +27,8 @@ class MaskMaker:
             raise ValueError("masks: expected photo_size or letterbox with 'photo', got neither")
         if "tiles" in sides:
             raise ValueError("tiles: expected none with prototypes, which cover one tile each")
+        if stray := [name for name in options if name.endswith("_quantization")]:
+            raise TypeError(f"{stray[0]}: expected it in the argument quantization")
         model = _core.settled("detect", settings)
         heads, count = parts.get("head", []), int(model["extra_channels"])
         if [head.ndim for head in heads] != [3] or count == 0 or model["rotated"]:
@@ -64,7 +66,7 @@ class MaskMaker:
             self.options["prototype_quantization"] = quantizations["prototypes"][0]
             self.options["coefficient_quantization"] = quantizations["head"][0]
         is_scaled = list(self.options.get("prototype_quantization", (1, 0))) != [1, 0]
-        if given.dtype.itemsize == 1 and not is_scaled and "prototype_quantization" not in options:
+        if given.dtype.itemsize == 1 and not is_scaled:
             warn("quantization: none for the 8-bit 'prototypes', so their values count as stored")
 
     def masks(self, image: int, indices: NDArray[Any], boxes: NDArray[Any]) -> NDArray[Any]:

@@ -62,8 +62,6 @@ class SuppressionOptions(TypedDict, total=False):
     decayed_threshold: float | None
     logits: bool
     order: Literal["by_score", "by_class"]
-    padding: Literal["min_score", "minus_one", "zero"]
-    batch_layout: Literal["blocks", "packed", "merged"]
     output_format: BoxFormat | None
     rules: Peer
     threshold_objectness: bool
@@ -117,8 +115,6 @@ class MaskOptions(TypedDict, total=False):
     scale_y: float
     size: Sequence[int] | None
     packed: bool
-    prototype_quantization: Quantization
-    coefficient_quantization: Quantization
 
 
 class GatherOptions(TypedDict, total=False):

@@ -115,6 +115,9 @@ named::Options options_of(std::string_view operation, const nb::dict& values) {
   named::Options options(named::enumerator_of<named::Operation>("operation", operation));
   for (const auto& [key, value] : values) {
     const auto name = nb::cast<std::string_view>(key);
+    if (name == "padding" || name == "batch_layout" || name == "scratch") {
+      throw KindError(concat(name, ": an option of plans in C and C++, without meaning in Python"));
+    }
     options.set(name, value_of(name, value));
   }
   return options;

@@ -40,9 +40,9 @@ def test_a_batch_gives_an_object_for_each_image(device, rng):
     boxes = np.stack([crowd(60, seed)[0] for seed in range(3)])
     scores = rng.random((3, 4, 60), np.float32)
     scores[1] = 0
-    for layout in ("blocks", "merged"):
+    for like in (None, "openvino"):  # OpenVINO has one order over the whole batch.
         images = cldet.multiclass_nms(
-            boxes, scores, score_threshold=0.5, max_total=50, batch_layout=layout, device=device
+            boxes, scores, score_threshold=0.5, max_total=50, like=like, device=device
         )
         assert [len(found) for found in images] == [50, 0, 50]
         for found, own_boxes, own_scores in zip(images, boxes, scores, strict=True):

@@ -11,6 +11,7 @@ import typing
 from pathlib import Path
 
 import pytest
+from test_detect import segmentation_outputs
 
 import cldet
 from cldet import _core, _options
@@ -102,6 +103,22 @@ def literals(hint):
     return [word for part in typing.get_args(hint) for word in literals(part)]
 
 
+# Python's callers bring no buffers and get no slots, and `quantization` covers the masks' tensors.
+NOT_IN_PYTHON = {
+    "scratch": {"scratch": "own"},
+    "padding": {"padding": "zero"},
+    "batch_layout": {"batch_layout": "blocks"},
+    "prototype_quantization": {"mask_options": {"prototype_quantization": (1, 0)}},
+    "coefficient_quantization": {"mask_options": {"coefficient_quantization": (1, 0)}},
+}
+
+
+@pytest.mark.parametrize("name", NOT_IN_PYTHON)
+def test_python_refuses_what_it_does_not_declare(name):
+    with pytest.raises(TypeError, match=f"^{name}: "):
+        cldet.detect(segmentation_outputs(), "yolov8-seg", extra_channels=1, **NOT_IN_PYTHON[name])
+
+
 @pytest.mark.parametrize(
     ("operation", "function", "keywords"),
     [
@@ -116,8 +133,7 @@ def literals(hint):
 def test_python_declares_every_option(operation, function, keywords):
     hints = typing.get_type_hints(keywords) if keywords else {}
     parameters = set(inspect.signature(function).parameters) if function else set()
-    # Python's callers bring no buffers.
-    assert names(operation) - parameters - {"scratch"} == set(hints)
+    assert names(operation) - parameters - set(NOT_IN_PYTHON) == set(hints)
     hints["model"] = _options.ModelName
     for name, words in LIST[operation]:
         assert name not in hints or literals(hints[name]) == words, name
