@@ -51,9 +51,12 @@ def letterbox(
     return np.array(_core.letterbox(*sizes, str(fit)), np.float32)
 
 
-def _letterboxes(photo_size: Any, settings: dict[str, Any]) -> NDArray[np.float32]:
-    input_size = [int(side) for side in _core.settled("detect", settings)["input_size"]]
-    fit: Any = _core.fit_of(settings["model"]) if "model" in settings else "centered"
+def _fit_of(model: dict[str, Any]) -> Any:
+    return _core.fit_of(model["model"]) if model["model"] else "centered"
+
+
+def _letterboxes(photo_size: Any, model: dict[str, Any]) -> NDArray[np.float32]:
+    input_size, fit = [int(side) for side in model["input_size"]], _fit_of(model)
     if np.ndim(photo_size) == 2:
         return np.array([letterbox(size, input_size, fit) for size in photo_size]).reshape(-1, 6)
     return letterbox(photo_size, input_size, fit)
@@ -125,17 +128,19 @@ def _settings(model: Any, options: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _doubt_default_size(head: Array, settings: dict[str, Any]) -> None:
+def _doubt_default_size(head: Array, model: dict[str, Any], in_photo: bool, masks: bool) -> None:
     """Decoded boxes fit any input size, so a wrong one would scale them in silence."""
-    if "input_size" in settings or not settings.get("model", "").startswith("yolov"):
+    if model["strides"] or model["model"] == "rt-detr":
         return
-    model = _core.settled("detect", settings)
+    cancels = in_photo and model["normalized"] and _fit_of(model) == "stretched"
+    if not masks and (cancels or not (in_photo or model["normalized"])):
+        return
     width, height = (int(side) for side in model["input_size"])
     cells = sum((width // stride) * (height // stride) for stride in (8, 16, 32))
-    if not model["strides"] and not {cells, 3 * cells} & set(head.shape[1:]):
+    if not {cells, 3 * cells} & set(head.shape[1:]):
         warn(
-            f"input_size: not given, so taken as {(width, height)}, which does not go with a head "
-            f"of shape {head.shape}"
+            f"input_size: not given, so taken as {(width, height)}, which a head of shape "
+            f"{head.shape} does not confirm"
         )
 
 
@@ -180,10 +185,11 @@ def detect(
     prototypes = parts.pop("prototypes", None)
     if pairs:
         settings["quantization"] = [pair for name in parts for pair in pairs[name]]
+    settled = _core.settled("detect", settings)
     if photo_size is not None:
         if letterbox is not None:
             raise ValueError("photo_size: expected it or letterbox, got both")
-        letterbox = _letterboxes(photo_size, settings)
+        letterbox = _letterboxes(photo_size, settled)
 
     inputs = [(name, level) for name, levels in parts.items() for level in levels]
     sides = side_inputs(
@@ -196,15 +202,13 @@ def detect(
     )
     maker = None
     if prototypes is not None:
-        maker = MaskMaker(
-            parts, prototypes, pairs, dict(sides), settings, masks, mask_options or {}
-        )
+        maker = MaskMaker(parts, prototypes, pairs, dict(sides), settled, masks, mask_options or {})
     elif masks is not None or mask_options is not None:
         raise ValueError("masks: expected 'prototypes' among the outputs, got none")
 
     result = run("detect", inputs + sides, settings, device)
-    if photo_size is not None or maker is not None or settings.get("normalized"):
-        _doubt_default_size(inputs[0][1], settings)
+    if settings.get("input_size") is None:
+        _doubt_default_size(inputs[0][1], settled, photo_size is not None, maker is not None)
     images, selections = split(result)
     if maker is not None:
         network_boxes = result.take("network_boxes")

@@ -17,7 +17,7 @@ class MaskMaker:
         prototypes: list[Array],
         quantizations: Mapping[str, list[Any]],
         sides: dict[str, Array],
-        settings: dict[str, Any],
+        model: dict[str, Any],
         frame: str | None,
         options: Mapping[str, Any],
     ) -> None:
@@ -29,7 +29,6 @@ class MaskMaker:
             raise ValueError("tiles: expected none with prototypes, which cover one tile each")
         if stray := [name for name in options if name.endswith("_quantization")]:
             raise TypeError(f"{stray[0]}: expected it in the argument quantization")
-        model = _core.settled("detect", settings)
         heads, count = parts.get("head", []), int(model["extra_channels"])
         if [head.ndim for head in heads] != [3] or count == 0 or model["rotated"]:
             raise ValueError(

@@ -154,6 +154,28 @@ def test_a_head_read_in_the_wrong_way_warns():
         cldet.detect(np.full((1, 84, 2100), 100, np.int8), "yolov8", max_total=1)
 
 
+DETR = {"boxes": np.full((1, 100, 4), 0.5), "scores": np.full((1, 100, 3), -2.0)}
+
+
+@pytest.mark.parametrize(
+    ("outputs", "model", "keywords", "warns"),
+    [
+        (DETR, "detr", {}, True),
+        (DETR, "detr", {"input_size": 800}, False),
+        (DETR, "detr", {"photo_size": (90, 60)}, False),  # Stretching cancels the size.
+        (DETR, "rt-detr", {}, False),
+        (DETR, {"normalized": True, "score_coding": "logits"}, {"photo_size": (90, 60)}, True),
+        (yolov8_head(boxes=2100), {"boxes_last": True}, {"photo_size": (90, 60)}, True),
+        (yolov8_head(boxes=2100), {"boxes_last": True}, {}, False),
+        (yolov8_head(boxes=8400), {"boxes_last": True}, {"photo_size": (90, 60)}, False),
+    ],
+)
+def test_a_default_size_that_scales_the_results_warns(recwarn, outputs, model, keywords, warns):
+    cldet.detect(outputs, model, **keywords)
+    assert [str(one.message).split(":")[0] for one in recwarn] == ["input_size"] * warns
+    recwarn.clear()
+
+
 def test_a_slip_that_starts_late_is_found_too():
     head = yolov8_head(boxes=300)
     for _ in range(40):
