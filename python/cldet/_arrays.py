@@ -21,6 +21,8 @@ STORED = (*FLOATS, np.dtype(np.int8), np.dtype(np.uint8))
 _HOST_MEMORY = (1, 3, 11)
 
 _MOST_ELEMENTS = 2**32 - 1
+_QUICKLY_CONVERTED = 2**22
+_INTEGERS = ("indices", "valid_boxes")
 
 
 def warn(message: str) -> None:
@@ -66,17 +68,29 @@ def as_array(name: str, value: Any) -> Array:
         return np.asarray(value.numpy(force=True))
     if is_pyopencl(value):
         return in_place(name, value)
-    if value is None:
-        raise TypeError(f"{name}: expected an array, got None")
     if hasattr(value, "__dlpack_device__") and not isinstance(value, np.ndarray):
         if (array := _from_dlpack(name, value)) is not None:
             return array
     elif hasattr(value, "__cuda_array_interface__"):
         raise _refuse_device_memory(name, "CUDA")
     try:
-        return np.asarray(value)
+        array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name}: expected rows of equal length: {error}") from None
+    if array.ndim == 0 and array.dtype.kind in "OSU":
+        raise TypeError(f"{name}: expected an array, got {type(value).__name__}")
+    return array
+
+
+def refuse_early(operation: str, inputs: list[tuple[str, Array]], options: dict[str, Any]) -> None:
+    """Raise what the run would for these shapes, before conversions that may take gigabytes."""
+    if any(array.size > _QUICKLY_CONVERTED for _, array in inputs):
+        blanks = [
+            (name, np.broadcast_to(np.zeros((), I32 if name in _INTEGERS else F32), array.shape))
+            for name, array in inputs
+        ]
+        unscaled = {name: value for name, value in options.items() if "quantization" not in name}
+        _core.check(operation, blanks, unscaled)
 
 
 def _convertible(name: str, array: Array, types: tuple[np.dtype[Any], ...]) -> np.ndarray[Any, Any]:

@@ -38,8 +38,8 @@ def devices() -> list[tuple[str, str, str, bool]]: ...
 def gathered_shape(
     data: Sequence[int], indices: Sequence[int], options: dict[str, Any], /
 ) -> list[int]: ...
-def check_sizes(images: int, classes: int, boxes: int, /) -> None:
-    """Raise if NMS would refuse so many."""
+def check(operation: str, inputs: list[tuple[str, Any]], options: dict[str, Any], /) -> None:
+    """Raise what `run` would for these shapes, types and options. Reads no values."""
 
 def widened_bfloat16(tensor: object, /) -> NDArray[np.float32] | None: ...
 def require_opencl() -> None:

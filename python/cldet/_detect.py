@@ -9,11 +9,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cldet import _core
-from cldet._arrays import STORED, Array, as_array, as_floats, on_host, warn, with_batch_axis
+from cldet._arrays import (
+    STORED,
+    Array,
+    as_array,
+    as_floats,
+    on_host,
+    refuse_early,
+    warn,
+    with_batch_axis,
+)
 from cldet._detections import Detections, split
 from cldet._masks import MaskMaker
 from cldet._running import DeviceChoice, run
-from cldet._side_inputs import side_inputs
+from cldet._side_inputs import converted_sides, side_inputs
 
 if TYPE_CHECKING:
     from typing import Literal
@@ -62,21 +71,13 @@ def _letterboxes(photo_size: Any, model: dict[str, Any]) -> NDArray[np.float32]:
     return letterbox(photo_size, input_size, fit)
 
 
-def _level(name: str, level: Array) -> Array:
-    if level.ndim == (3 if name == "prototypes" else 2):
-        level = with_batch_axis(level)
-    if level.dtype not in STORED and level.ndim >= 3:
-        # Before the conversion. No axis of a head may be longer than that of its boxes can be.
-        _core.check_sizes(level.shape[0], 1, max(level.shape[1:]))
-    return as_floats(name, level, STORED)
-
-
 def _levels(name: str, value: Any) -> list[Array]:
     """A list holds levels if its entries are arrays, or nest as deeply as one with a batch axis."""
     is_list = isinstance(value, list | tuple) and len(value) > 0
     if not is_list or (isinstance(value[0], list | tuple) and as_array(name, value[0]).ndim < 3):
         value = [value]
-    return [_level(name, as_array(name, level)) for level in value]
+    levels, one_image = [as_array(name, level) for level in value], 3 if name == "prototypes" else 2
+    return [with_batch_axis(level) if level.ndim == one_image else level for level in levels]
 
 
 def _parts(outputs: Any) -> dict[str, list[Array]]:
@@ -200,9 +201,14 @@ def detect(
         letterbox=letterbox,
         tiles=tiles,
     )
+    refuse_early("detect", inputs + sides, settings)
+    inputs = [(name, as_floats(name, level, STORED)) for name, level in inputs]
+    sides = converted_sides(sides)
     maker = None
     if prototypes is not None:
-        maker = MaskMaker(parts, prototypes, pairs, dict(sides), settled, masks, mask_options or {})
+        maker = MaskMaker(
+            inputs, prototypes, pairs, dict(sides), settled, masks, mask_options or {}
+        )
     elif masks is not None or mask_options is not None:
         raise ValueError("masks: expected 'prototypes' among the outputs, got none")
 

@@ -1,5 +1,6 @@
 """PyOpenCL's arrays, which stay on their device. cldet never imports PyOpenCL itself."""
 
+import math
 import sys
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -27,6 +28,10 @@ class InPlace(NamedTuple):
     @property
     def ndim(self) -> int:
         return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
     def repeated(self, count: int) -> "InPlace":
         """With a new first axis."""

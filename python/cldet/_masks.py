@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cldet import _core
-from cldet._arrays import Array, on_host, warn
+from cldet._arrays import STORED, Array, as_floats, on_host, warn
 
 
 class MaskMaker:
     def __init__(
         self,
-        parts: dict[str, list[Array]],
+        inputs: list[tuple[str, Array]],
         prototypes: list[Array],
         quantizations: Mapping[str, list[Any]],
         sides: dict[str, Array],
@@ -29,7 +29,8 @@ class MaskMaker:
             raise ValueError("tiles: expected none with prototypes, which cover one tile each")
         if stray := [name for name in options if name.endswith("_quantization")]:
             raise TypeError(f"{stray[0]}: expected it in the argument quantization")
-        heads, count = parts.get("head", []), int(model["extra_channels"])
+        heads = [array for name, array in inputs if name == "head"]
+        count = int(model["extra_channels"])
         if [head.ndim for head in heads] != [3] or count == 0 or model["rotated"]:
             raise ValueError(
                 "prototypes: expected beside them one head with upright boxes and mask "
@@ -38,7 +39,7 @@ class MaskMaker:
         head = on_host(heads[0])
         self.coefficients = (head.swapaxes(1, 2) if model["boxes_last"] else head)[..., -count:]
 
-        given = self.prototypes = on_host(prototypes[0])
+        given = self.prototypes = on_host(as_floats("prototypes", prototypes[0], STORED))
         if given.ndim == 4 and model["channels_last"]:
             self.prototypes = given.transpose(0, 3, 1, 2)
         if (

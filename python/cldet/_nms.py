@@ -20,12 +20,13 @@ from cldet._arrays import (
     as_floats,
     as_integers,
     is_torch,
+    refuse_early,
     with_batch_axis,
 )
 from cldet._detections import Detections, split
 from cldet._in_place import InPlace
 from cldet._running import DeviceChoice, run
-from cldet._side_inputs import side_inputs
+from cldet._side_inputs import converted_sides, side_inputs
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -34,14 +35,14 @@ if TYPE_CHECKING:
     from cldet._options import NmsOptions
 
 _BITS_OF_ONE = 0x3F800000
-_FEW_BOXES = 1000
+_OF_ONE_TYPE = ("scores", "objectness")
 
 
 def _same_order(scores: Array) -> Array:
     """Scores that rank as these do. Rounding to float32 could tie them, so wider ones get ranks."""
     if scores.dtype in FLOATS:
         return scores
-    if isinstance(scores, InPlace) or scores.dtype.kind not in "iuf" or scores.ndim != 1:
+    if isinstance(scores, InPlace) or scores.dtype.kind not in "iuf":
         return as_floats("scores", scores)
     distinct, ranks = np.unique(scores, return_inverse=True)
     ranked = (ranks + _BITS_OF_ONE).astype(I32).view(F32)
@@ -50,8 +51,7 @@ def _same_order(scores: Array) -> Array:
     return ranked
 
 
-def _class_ids(name: str, value: Any, renumber: bool = False) -> Array:
-    ids = as_array(name, value)
+def _class_ids(name: str, ids: Array, renumber: bool = False) -> Array:
     if isinstance(ids, InPlace) and ids.dtype in FLOATS:
         return ids
     ids = as_integers(name, ids)
@@ -70,37 +70,28 @@ def _or_no_boxes(boxes: Array, values: int) -> Array:
     return np.empty((0, values), F32) if boxes.shape == (0,) else boxes
 
 
-def _refuse_too_many(boxes: Array, scores: Array) -> None:
-    """The library would too, but only after conversions that may take gigabytes."""
-    if boxes.ndim >= 2:
-        images, count = boxes.shape[:2] if boxes.ndim > 2 else (1, boxes.shape[0])
-        has_classes = scores.ndim == min(boxes.ndim, 3) and scores.shape[-1] == count
-        _core.check_sizes(images, scores.shape[-2] if has_classes else 1, count)
-
-
 def _keep(boxes: Any, scores: Any, idxs: Any, iou_threshold: float, device: DeviceChoice) -> Any:
-    corners, scores = as_array("boxes", boxes), as_array("scores", scores)
-    if corners.shape[:1] > (_FEW_BOXES,):
-        _refuse_too_many(corners, scores)
-    corners = _or_no_boxes(as_coordinates("boxes", corners, FLOATS, True), 4)
+    corners, scores = _or_no_boxes(as_array("boxes", boxes), 4), as_array("scores", scores)
     if corners.shape[1:] != (4,):
         hint = "; for a batch, use multiclass_nms" if corners.ndim == 3 else ""
         raise ValueError(f"boxes: expected shape (N, 4), got {corners.shape}{hint}")
-    per_box = [("scores", _same_order(scores))]
-    if idxs is not None:
-        per_box.append(("classes", _class_ids("idxs", idxs, renumber=True)))
-    inputs = [("boxes", with_batch_axis(corners))]
-    for name, array in per_box:
-        if array.shape != corners.shape[:1]:
+    for name, array in (("scores", scores), ("idxs", idxs)):
+        if array is not None and array.shape != corners.shape[:1]:
             raise ValueError(
-                f"{'idxs' if name == 'classes' else name}: expected shape {corners.shape[:1]}, "
-                f"one for each box, got {array.shape}"
+                f"{name}: expected shape {corners.shape[:1]}, one for each box, got {array.shape}"
             )
-        inputs.append((name, with_batch_axis(array)))
     if iou_threshold is None:
         raise TypeError("iou_threshold: expected a number, got None")
 
     options = {"like": "torchvision", "iou_threshold": iou_threshold}
+    corners = with_batch_axis(corners)
+    refuse_early("nms", [("boxes", corners), ("scores", with_batch_axis(scores))], options)
+    inputs = [
+        ("boxes", as_coordinates("boxes", corners, FLOATS, True)),
+        ("scores", with_batch_axis(_same_order(scores))),
+    ]
+    if idxs is not None:
+        inputs.append(("classes", with_batch_axis(_class_ids("idxs", idxs, renumber=True))))
     keep = run("nms", inputs, options, device).take("indices").astype(I64)
     if type(boxes) is not np.ndarray and is_torch(boxes):
         return sys.modules["torch"].from_numpy(keep)
@@ -151,6 +142,18 @@ def _check_scores(shape: tuple[int, ...], batch: tuple[int, ...], count: int, id
     raise ValueError(f"scores: expected shape {forms} for {count} boxes, got {shape}{hint}")
 
 
+def _convert(arrays: dict[str, Array], has_corners: bool) -> None:
+    for name, array in arrays.items():
+        if name == "boxes":
+            arrays[name] = as_coordinates(name, array, STORED, has_corners)
+        elif name == "classes":
+            arrays[name] = _class_ids(name, array)
+        else:
+            arrays[name] = as_floats(name, array, STORED if name in _OF_ONE_TYPE else FLOATS)
+    if "objectness" in arrays and {arrays[name].dtype for name in _OF_ONE_TYPE} == set(FLOATS):
+        arrays.update({name: as_floats(name, arrays[name], (F32,)) for name in _OF_ONE_TYPE})
+
+
 def multiclass_nms(
     boxes: ArrayLike,
     scores: ArrayLike,
@@ -186,10 +189,7 @@ def multiclass_nms(
     if "like" in settings or box_format != "corner":
         box_format = _core.settled("nms", settings)["box_format"]
     values = 5 if box_format == "rotated" else 4
-    has_corners = box_format == "corner" and anchors is None
-    box_array, score_array = as_array("boxes", boxes), as_array("scores", scores)
-    _refuse_too_many(box_array, score_array)
-    box_array = _or_no_boxes(as_coordinates("boxes", box_array, STORED, has_corners), values)
+    box_array = _or_no_boxes(as_array("boxes", boxes), values)
     if not 2 <= box_array.ndim <= 4 or box_array.shape[-1] != values:
         hint = "; rotated ones need box_format='rotated'" if box_array.shape[-1:] == (5,) else ""
         raise ValueError(
@@ -198,33 +198,24 @@ def multiclass_nms(
         )
     batch = box_array.shape[:1] if box_array.ndim > 2 else ()
     per_box = box_array.shape[: len(batch) + 1]
-    score_array = as_floats("scores", score_array, STORED)
-    _check_scores(score_array.shape, batch, per_box[-1], classes is not None)
-
-    extras: dict[str, Array] = {}
-    if classes is not None:
-        extras["classes"] = _class_ids("classes", classes)
-    if objectness is not None:
-        extras["objectness"] = as_floats("objectness", objectness, STORED)
-        types = (score_array.dtype, extras["objectness"].dtype)
-        if types[0] != types[1] and all(dtype in FLOATS for dtype in types):
-            score_array = as_floats("scores", score_array, (F32,))
-            extras["objectness"] = as_floats("objectness", extras["objectness"], (F32,))
-    for name, array in extras.items():
-        if array.shape != per_box:
-            raise ValueError(f"{name}: expected shape {per_box}, one a box, got {array.shape}")
+    arrays = {"boxes": box_array, "scores": as_array("scores", scores)}
+    _check_scores(arrays["scores"].shape, batch, per_box[-1], classes is not None)
+    for name, value in (("classes", classes), ("objectness", objectness)):
+        if value is not None:
+            array = arrays[name] = as_array(name, value)
+            if array.shape != per_box:
+                raise ValueError(f"{name}: expected shape {per_box}, one a box, got {array.shape}")
     if keypoints is not None:
-        points = extras["keypoints"] = as_floats("keypoints", keypoints)
+        points = arrays["keypoints"] = as_array("keypoints", keypoints)
         if points.shape[:-2] != per_box or points.shape[-1] not in (2, 3):
             lead = ", ".join(str(size) for size in per_box)
             raise ValueError(f"keypoints: expected shape ({lead}, P, 2 or 3), got {points.shape}")
 
-    inputs = [("boxes", box_array), ("scores", score_array), *extras.items()]
     if not batch:
-        inputs = [(name, with_batch_axis(array)) for name, array in inputs]
+        arrays = {name: with_batch_axis(array) for name, array in arrays.items()}
     if anchors is not None:
-        inputs.append(("anchors", as_floats("anchors", anchors)))
-    inputs += side_inputs(
+        arrays["anchors"] = as_array("anchors", anchors)
+    sides = side_inputs(
         batch[0] if batch else 1,
         valid_boxes=valid_boxes,
         class_thresholds=class_thresholds,
@@ -232,7 +223,9 @@ def multiclass_nms(
         letterbox=letterbox,
         tiles=tiles,
     )
-    return split(run("nms", inputs, settings, device))[0]
+    refuse_early("nms", [*arrays.items(), *sides], settings)
+    _convert(arrays, box_format == "corner" and anchors is None)
+    return split(run("nms", [*arrays.items(), *converted_sides(sides)], settings, device))[0]
 
 
 def merge(

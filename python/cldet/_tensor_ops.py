@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cldet import _core
-from cldet._arrays import I32, STORED, Array, as_array, as_floats, as_integers, on_host
+from cldet._arrays import (
+    I32,
+    STORED,
+    Array,
+    as_array,
+    as_floats,
+    as_integers,
+    on_host,
+    refuse_early,
+)
 from cldet._in_place import InPlace, empty_beside, in_place, type_word
 from cldet._running import DeviceChoice, run
 
@@ -98,6 +107,7 @@ def gather_nd(
     values, tuples = as_array("data", data), as_array("indices", indices)
     if tuples.dtype.kind == "b":
         raise TypeError("indices: expected integers, got bool")
+    refuse_early("gather_nd", [("data", values), ("indices", tuples)], {"batch_dims": batch_dims})
     tuples = as_integers("indices", tuples)
     inputs: list[tuple[str, Array]] = [("indices", tuples)]
     settings = {**options, "batch_dims": batch_dims, "post_ops": _steps(post_ops, inputs)}
@@ -141,7 +151,9 @@ def divide(
     >>> divide([1, 6], [0, 3], 0.5).tolist()
     [2.0, 2.0]
     """
-    inputs = [("x", as_floats("x", x)), ("y", as_floats("y", y))]
+    inputs = [("x", as_array("x", x)), ("y", as_array("y", y))]
+    refuse_early("divide", inputs, {})
+    inputs = [(name, as_floats(name, array)) for name, array in inputs]
     dtype = inputs[0][1].dtype if output_type is None else _dtype_of(output_type)
     settings = {**options, "eps": eps, "output_type": type_word(dtype)}
     if not (views := [array for _, array in inputs if isinstance(array, InPlace)]):

@@ -58,18 +58,28 @@ void configure(const nb::dict& options) {
   without_gil([&] { runner.reset(); });
 }
 
-named::Result run(std::string_view operation, const nb::list& inputs, const nb::dict& values,
-                  const std::string& device, std::uintptr_t queue, const nb::object& output) {
-  const named::Options options = options_of(operation, values);
+named::Call call_of(const named::Options& options, const nb::list& inputs, Views& views) {
   named::Call call{options};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): PyOpenCL gives handles as numbers.
-  call.borrowed.queue = reinterpret_cast<cl_command_queue>(queue);
-  Views views;
   call.inputs.reserve(inputs.size());
   for (const nb::handle input : inputs) {
     const auto pair = nb::borrow<nb::tuple>(input);
     call.inputs.push_back({nb::cast<std::string_view>(pair[0]), views.of(pair[1], call.borrowed)});
   }
+  return call;
+}
+
+void check(std::string_view operation, const nb::list& inputs, const nb::dict& values) {
+  Views views;
+  named::checked_call(call_of(options_of(operation, values), inputs, views));
+}
+
+named::Result run(std::string_view operation, const nb::list& inputs, const nb::dict& values,
+                  const std::string& device, std::uintptr_t queue, const nb::object& output) {
+  const named::Options options = options_of(operation, values);
+  Views views;
+  named::Call call = call_of(options, inputs, views);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): PyOpenCL gives handles as numbers.
+  call.borrowed.queue = reinterpret_cast<cl_command_queue>(queue);
   if (!output.is_none()) call.output = views.of(output, call.borrowed);
 
   named::Result result;
@@ -133,15 +143,6 @@ std::vector<std::int64_t> gathered_shape(const std::vector<std::int64_t>& data,
   return {shape.begin(), shape.end()};
 }
 
-void check_sizes(std::int64_t images, std::int64_t classes, std::int64_t boxes) {
-  const auto blank = [](const Dims& shape) {
-    return HostTensor(nullptr, Type::f32, shape, {0, 0, 0});
-  };
-  NmsOptions options;
-  options.max_total = 0;
-  nms_output_shapes({blank({images, boxes, 4}), blank({images, classes, boxes})}, options);
-}
-
 void translate(const std::exception_ptr& exception, void* /*payload*/) {
   try {
     std::rethrow_exception(exception);
@@ -171,7 +172,7 @@ void define(nb::module_& module) {
   module.def("option_list", option_list);
   module.def("devices", devices);
   module.def("gathered_shape", gathered_shape);
-  module.def("check_sizes", check_sizes);
+  module.def("check", check);
   module.def("widened_bfloat16", widened_bfloat16);
   module.def("require_opencl", [] { without_gil(host::begin_using_opencl); });
   module.def("fit_of", [](std::string_view model) {

@@ -32,22 +32,6 @@ constexpr std::uint64_t calls_between_checks = 64;
 
 constexpr std::size_t most_kinds = 1024;
 
-std::unique_ptr<CheckedCall> checked_call(const Call& call) {
-  switch (call.options.settings().operation) {
-    case Operation::nms:
-    case Operation::detect:
-      return checked_nms(call);
-    case Operation::gather_nd:
-      return checked_gather(call);
-    case Operation::divide:
-      return checked_divide(call);
-    case Operation::masks:
-    case Operation::device:
-      break;
-  }
-  throw Error("options: expected those of an operation, got those of a device");
-}
-
 double device_microseconds(const Call& call) {
   double bytes = 0;
   for (const auto& [name, view] : call.inputs) {
@@ -72,6 +56,22 @@ bool environment_names_host() {
 }
 
 }  // namespace
+
+std::unique_ptr<CheckedCall> checked_call(const Call& call) {
+  switch (call.options.settings().operation) {
+    case Operation::nms:
+    case Operation::detect:
+      return checked_nms(call);
+    case Operation::gather_nd:
+      return checked_gather(call);
+    case Operation::divide:
+      return checked_divide(call);
+    case Operation::masks:
+    case Operation::device:
+      break;
+  }
+  throw Error("options: expected those of an operation, got those of a device");
+}
 
 /// What is known of calls that can share a plan.
 struct History {
@@ -136,8 +136,7 @@ Result Runner::run(const Call& call, const std::string& device) {
     const auto calls =
         state().update(kind_of(*checked, call), [](History& now) { ++now.calls; }).calls;
     if (calls < checked_calls || calls % calls_between_checks == 0) {
-      for (std::string& warning : checked->warnings())
-        result.warnings.push_back(std::move(warning));
+      for (const std::string& warning : checked->warnings()) result.warnings.push_back(warning);
     }
   }
   return result;
@@ -171,8 +170,9 @@ Result Runner::run_where_best(CheckedCall& checked, const Call& call) {
   const double spent = counts ? price : 0;
   const History history = state().update(kind, [&](History& now) { now.on_host += spent; });
   const bool compiles = price >= compile_time || (counts && history.on_host >= patience);
-  if (history.has_failed || !(history.is_compiled || compiles))
+  if (history.has_failed || !(history.is_compiled || compiles)) {
     return from_host(checked.run_on_host());
+  }
 
   host::begin_using_opencl();
   const std::optional<Device> device = state().devices.default_if_any();

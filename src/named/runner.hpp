@@ -8,6 +8,9 @@
 
 namespace cldet::named {
 
+/// For any operation but masks.
+std::unique_ptr<CheckedCall> checked_call(const Call& call);
+
 /// Runs operations on host arrays, on the host or on a device, and keeps their plans. Threads may
 /// use it at once, and so may forked processes.
 class Runner {

@@ -128,7 +128,10 @@ def compile_workload(vendor, workload, sources):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "pattern", nargs="?", default="", help="only the VENDOR/WORKLOAD/KERNEL that this regex finds"
+        "pattern",
+        nargs="?",
+        default="",
+        help="only the VENDOR/WORKLOAD/KERNEL that this regex finds",
     )
     parser.add_argument("--build", type=Path, default="build/dev", help="a build with the tests")
     arguments = parser.parse_args()
@@ -147,7 +150,9 @@ def main():
 
     for vendor in {vendor for vendor, _ in workloads}:
         expect_planted_fault_found(vendor, folder / vendor)
-    print_row("GPU", "workload", "kernel", "bytes", "SIMD", "registers", "local", "scratch", "seconds")
+    print_row(
+        "GPU", "workload", "kernel", "bytes", "SIMD", "registers", "local", "scratch", "seconds"
+    )
     misses = [
         f"{vendor}, {workload}: {miss}"
         for (vendor, workload), sources in workloads.items()

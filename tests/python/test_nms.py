@@ -119,7 +119,7 @@ def test_merge_gives_sahis_result_on_real_tiles(data, device):
         (lambda: cldet.nms(THREE, [1, 1], 0.5), ValueError, r"scores: .*\(3,\).*got \(2,\)"),
         (lambda: cldet.nms([THREE], [1, 1, 1], 0.5), ValueError, "use multiclass_nms"),
         (lambda: cldet.nms([[0, 0, 1], [0]], [1, 1], 0.5), ValueError, "boxes: expected rows"),
-        (lambda: cldet.nms("boxes", [1], 0.5), TypeError, "boxes: expected real numbers"),
+        (lambda: cldet.nms("boxes", [1], 0.5), TypeError, "boxes: expected an array, got str"),
         (lambda: cldet.nms(THREE, None, 0.5), TypeError, "scores: expected an array"),
         (lambda: cldet.nms(THREE, [1j] * 3, 0.5), TypeError, "scores: expected real numbers"),
         (lambda: cldet.nms(THREE, [1] * 3, 45), ValueError, "iou_threshold: .* 0 to 1, got 45"),
