@@ -57,6 +57,8 @@ def test_ways_to_name_a_device(monkeypatch):
 
     monkeypatch.setenv("CLDET_DEVICE", "host")
     assert {where(9000) for _ in range(4)} == {"host"}
+    with pytest.raises(ValueError, match=r"CLDET_DEVICE: expected part of the name .* got 'host'"):
+        where(10, device="opencl")
     monkeypatch.delenv("CLDET_DEVICE")
     cldet.configure(device=first)
     assert [where(10), where(10, device="host")] == [first.name, "host"]
