@@ -76,7 +76,8 @@ def _levels(name: str, value: Any) -> list[Array]:
     is_list = isinstance(value, list | tuple) and len(value) > 0
     if not is_list or (isinstance(value[0], list | tuple) and as_array(name, value[0]).ndim < 3):
         value = [value]
-    levels, one_image = [as_array(name, level) for level in value], 3 if name == "prototypes" else 2
+    levels = [as_array(name, level) for level in value]
+    one_image = 3 if name == "prototypes" else 2
     return [with_batch_axis(level) if level.ndim == one_image else level for level in levels]
 
 

@@ -59,11 +59,9 @@ HeadSample sample_head(HostNmsInputs inputs, const NmsOptions& options) {
   // Of plain views, only those of `head_inputs` say anything about how their boxes were exported.
   const bool is_split = inputs.boxes.data == inputs.scores.data && inputs.boxes.shape.size() == 3 &&
                         !inputs.anchors && options.box_format == BoxFormat::center;
-  if (inputs.head
-          ? inputs.head->tensors.size() == 1 && inputs.head->tensors[0].view.shape.size() == 3
-          : is_split) {
-    sample.boxes_in_one_tensor = source.boxes;
-  }
+  const bool is_whole = inputs.head && inputs.head->tensors.size() == 1 &&
+                        inputs.head->tensors[0].view.shape.size() == 3;
+  if (is_whole || is_split) sample.boxes_in_one_tensor = source.boxes;
 
   const std::int64_t per_cell = source.level_count > 0 ? sample.model.boxes_per_cell : 1;
   for (std::size_t i = 0; i < std::max<std::size_t>(source.level_count, 1); ++i) {
@@ -77,8 +75,9 @@ HeadSample sample_head(HostNmsInputs inputs, const NmsOptions& options) {
           part.offset);
       add_rows(values, cells, part.quantization);
     };
-    if (inputs.head || is_split)
+    if (inputs.head || is_split) {
       add(sample.boxes, level.boxes, std::int64_t{4} * sample.model.bins, inputs.boxes);
+    }
     add(sample.scores, level.scores, source.classes, inputs.scores);
     if (source.has_objectness) {
       add(sample.objectness, level.objectness, 1, inputs.objectness.value_or(HostTensor()));
