@@ -79,7 +79,10 @@ void check_result(support::NmsArrays got, const reference::NmsResult& wanted,
 /// Greedy NMS with a limit of up to 1,000 may take 1 MB an image and a quarter of a byte a score.
 std::optional<double> scratch_limit(const Problem& problem) {
   NmsOptions every_score = problem.options;
-  if (every_score.method != NmsMethod::greedy || every_score.max_total > 1000) return {};
+  const bool is_fast_by_rules =
+      every_score.rules == Peer::ultralytics && every_score.box_format == BoxFormat::rotated;
+  if (every_score.method != NmsMethod::greedy || is_fast_by_rules || every_score.max_total > 1000)
+    return {};
   every_score.max_total = no_limit;
   every_score.max_per_class = no_limit;
   every_score.best_class_only = false;
