@@ -37,19 +37,19 @@ Kernel build_kernel(const Device& device, const std::string& file, const char* n
                     const Defines& defines, std::int64_t wanted_group) {
   DeviceState& state = DeviceState::of(device);
   const Tuning& tuning = state.tuning;
-  std::vector<Variant> refused;
+  std::vector<Recipe> refused;
   std::exception_ptr first_refusal;
   cl_ulong bytes = 0;
   for (std::int64_t group = floor_power_of_two(std::min(wanted_group, tuning.max_group)); group > 0;
        group /= 2) {
-    const Variant variant{
-        file, name, common_options(tuning) + Defines(defines).set("GROUP_SIZE", group).text()};
+    const Recipe recipe{file, name,
+                        common_options(tuning) + Defines(defines).set("GROUP_SIZE", group).text()};
     cl::Kernel kernel;
     try {
-      kernel = state.programs.kernel(variant);
+      kernel = state.programs.kernel(recipe);
     } catch (const BuildError&) {
       if (!first_refusal) first_refusal = std::current_exception();
-      refused.push_back(variant);
+      refused.push_back(recipe);
     }
     if (kernel() == nullptr) continue;
 
@@ -60,7 +60,7 @@ Kernel build_kernel(const Device& device, const std::string& file, const char* n
     // NVIDIA reports 256 items for kernels that it has compiled for a larger required size.
     const bool items_fit = tuning.ptx != 0 || group <= static_cast<std::int64_t>(items);
     if (items_fit && static_cast<std::int64_t>(bytes) <= tuning.local_bytes) {
-      for (const Variant& larger : refused) state.programs.pass_over(larger);
+      for (const Recipe& larger : refused) state.programs.pass_over(larger);
       return {kernel, name, group};
     }
   }

@@ -11,13 +11,12 @@ namespace cldet::runtime {
 namespace {
 
 /// Null, with a `code`, if the driver refuses.
-cl::Kernel create_kernel(const cl::Program& program, const Variant& variant,
-                         cl_int* code = nullptr) {
-  return cl::Kernel(clCreateKernel(program(), variant.kernel, code));
+cl::Kernel create_kernel(const cl::Program& program, const Recipe& recipe, cl_int* code = nullptr) {
+  return cl::Kernel(clCreateKernel(program(), recipe.kernel, code));
 }
 
-std::string refusal_key(const std::string& key, const Variant& variant) {
-  return key + "\nrefused: " + variant.kernel;
+std::string refusal_key(const std::string& key, const Recipe& recipe) {
+  return key + "\nrefused: " + recipe.kernel;
 }
 
 /// A program has a binary slot for each device of its context; only the one built for is filled.
@@ -65,63 +64,63 @@ ProgramCache::ProgramCache(cl::Context context, cl::Device device, const DeviceO
   }
 }
 
-cl::Kernel ProgramCache::kernel(const Variant& variant) {
-  Entry& entry = entry_for(variant);
+cl::Kernel ProgramCache::kernel(const Recipe& recipe) {
+  Entry& entry = entry_for(recipe);
   const std::lock_guard lock(entry.mutex);
-  if (entry.refused.count(variant.kernel) != 0) return {};
-  const bool is_new = entry.made.count(variant.kernel) == 0;
-  const std::string key = is_new && !folders_.empty() ? key_of(variant) : "";
+  if (entry.refused.count(recipe.kernel) != 0) return {};
+  const bool is_new = entry.made.count(recipe.kernel) == 0;
+  const std::string key = is_new && !folders_.empty() ? key_of(recipe) : "";
   if (!key.empty()) {
     for (const std::string& folder : folders_) {
-      if (load_binary(folder, refusal_key(key, variant)).empty()) continue;
-      entry.refused.insert(variant.kernel);
+      if (load_binary(folder, refusal_key(key, recipe)).empty()) continue;
+      entry.refused.insert(recipe.kernel);
       return {};
     }
-    if (cl::Kernel kernel = from_disk(entry, variant, key); kernel() != nullptr) {
-      entry.made.insert(variant.kernel);
+    if (cl::Kernel kernel = from_disk(entry, recipe, key); kernel() != nullptr) {
+      entry.made.insert(recipe.kernel);
       return kernel;
     }
   }
 
-  if (entry.program() == nullptr) entry.program = from_source(variant);
+  if (entry.program() == nullptr) entry.program = from_source(recipe);
   cl_int code = CL_SUCCESS;
-  cl::Kernel kernel = create_kernel(entry.program, variant, &code);
+  cl::Kernel kernel = create_kernel(entry.program, recipe, &code);
   if (code != CL_SUCCESS) {
     throw BuildError(
-        concat("could not create kernel ", variant.kernel, " (OpenCL error ", code, ")"), code);
+        concat("could not create kernel ", recipe.kernel, " (OpenCL error ", code, ")"), code);
   }
-  entry.made.insert(variant.kernel);
+  entry.made.insert(recipe.kernel);
   // Mali compiles when a kernel is created, so each new one makes the binary worth saving again.
   if (is_new) save(entry.program, key);
   return kernel;
 }
 
-void ProgramCache::pass_over(const Variant& variant) {
-  Entry& entry = entry_for(variant);
+void ProgramCache::pass_over(const Recipe& recipe) {
+  Entry& entry = entry_for(recipe);
   const std::lock_guard lock(entry.mutex);
-  // A variant that has worked before met a passing failure.
-  if (entry.made.count(variant.kernel) != 0) return;
-  entry.refused.insert(variant.kernel);
+  // A recipe that has worked before met a passing failure.
+  if (entry.made.count(recipe.kernel) != 0) return;
+  entry.refused.insert(recipe.kernel);
   if (!writable_folder_.empty()) {
-    store_binary(writable_folder_, refusal_key(key_of(variant), variant), {'-'});
+    store_binary(writable_folder_, refusal_key(key_of(recipe), recipe), {'-'});
   }
 }
 
-ProgramCache::Entry& ProgramCache::entry_for(const Variant& variant) {
+ProgramCache::Entry& ProgramCache::entry_for(const Recipe& recipe) {
   const std::lock_guard lock(entries_mutex_);
-  return entries_[variant.file + ' ' + variant.options];
+  return entries_[recipe.file + ' ' + recipe.options];
 }
 
-std::string ProgramCache::key_of(const Variant& variant) const {
-  return identity_ + '\n' + variant.options + '\n' + program_source(variant.file);
+std::string ProgramCache::key_of(const Recipe& recipe) const {
+  return identity_ + '\n' + recipe.options + '\n' + program_source(recipe.file);
 }
 
 /// A stale binary may build, and fail only when a kernel is created. The entry then loses it.
-cl::Kernel ProgramCache::from_disk(Entry& entry, const Variant& variant,
+cl::Kernel ProgramCache::from_disk(Entry& entry, const Recipe& recipe,
                                    const std::string& key) const {
   if (entry.program() != nullptr) {
     if (!entry.is_from_disk) return {};
-    if (cl::Kernel kernel = create_kernel(entry.program, variant); kernel() != nullptr)
+    if (cl::Kernel kernel = create_kernel(entry.program, recipe); kernel() != nullptr)
       return kernel;
     entry.program = {};
     entry.is_from_disk = false;
@@ -133,8 +132,8 @@ cl::Kernel ProgramCache::from_disk(Entry& entry, const Variant& variant,
     const unsigned char* start = binary.data();
     cl::Program program(
         clCreateProgramWithBinary(context_(), 1, &device_(), &size, &start, nullptr, nullptr));
-    if (program() == nullptr || build(program, device_, variant.options) != CL_SUCCESS) continue;
-    cl::Kernel kernel = create_kernel(program, variant);
+    if (program() == nullptr || build(program, device_, recipe.options) != CL_SUCCESS) continue;
+    cl::Kernel kernel = create_kernel(program, recipe);
     if (kernel() == nullptr) continue;
     entry.program = std::move(program);
     entry.is_from_disk = true;
@@ -143,15 +142,15 @@ cl::Kernel ProgramCache::from_disk(Entry& entry, const Variant& variant,
   return {};
 }
 
-cl::Program ProgramCache::from_source(const Variant& variant) const {
-  const std::string source = program_source(variant.file);
+cl::Program ProgramCache::from_source(const Recipe& recipe) const {
+  const std::string source = program_source(recipe.file);
   const char* text = source.c_str();
   cl_int code = CL_SUCCESS;
   cl::Program program(clCreateProgramWithSource(context_(), 1, &text, nullptr, &code));
-  check(code, "create program ", variant.file);
-  code = build(program, device_, variant.options);
+  check(code, "create program ", recipe.file);
+  code = build(program, device_, recipe.options);
   if (code != CL_SUCCESS) {
-    throw BuildError(concat("could not build ", variant.file, " with ", variant.options,
+    throw BuildError(concat("could not build ", recipe.file, " with ", recipe.options,
                             " (OpenCL error ", code, ")"),
                      code, build_log(program, device_));
   }

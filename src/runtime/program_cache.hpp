@@ -18,7 +18,7 @@ class BuildError : public Error {
 };
 
 /// A kernel of a file under kernels/, built with these options.
-struct Variant {
+struct Recipe {
   std::string file;
   const char* kernel = "";
   std::string options;
@@ -30,10 +30,10 @@ class ProgramCache {
   ProgramCache(cl::Context context, cl::Device device, const DeviceOptions& options);
 
   /// A new kernel object, which no other caller shares. Null after `pass_over`.
-  cl::Kernel kernel(const Variant& variant);
+  cl::Kernel kernel(const Recipe& recipe);
 
-  /// Remembers, also on disk, that the driver refuses a variant, to spare later plans the attempt.
-  void pass_over(const Variant& variant);
+  /// Remembers, also on disk, that the driver refuses a recipe, to spare later plans the attempt.
+  void pass_over(const Recipe& recipe);
 
  private:
   /// Each has its own lock, so that a thread waits only for the program that it needs.
@@ -45,11 +45,11 @@ class ProgramCache {
     std::set<std::string> refused;
   };
 
-  Entry& entry_for(const Variant& variant);
-  [[nodiscard]] std::string key_of(const Variant& variant) const;
-  [[nodiscard]] cl::Kernel from_disk(Entry& entry, const Variant& variant,
+  Entry& entry_for(const Recipe& recipe);
+  [[nodiscard]] std::string key_of(const Recipe& recipe) const;
+  [[nodiscard]] cl::Kernel from_disk(Entry& entry, const Recipe& recipe,
                                      const std::string& key) const;
-  [[nodiscard]] cl::Program from_source(const Variant& variant) const;
+  [[nodiscard]] cl::Program from_source(const Recipe& recipe) const;
   void save(const cl::Program& program, const std::string& key) const;
 
   cl::Context context_;

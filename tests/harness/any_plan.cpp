@@ -33,17 +33,17 @@ Outcome with_failure(int number, const std::function<void()>& action) {
   return outcome;
 }
 
-void check_run(const AnyPlan& job) {
-  job.enqueue({});
-  CHECK(job.difference() == no_difference);
+void check_run(const AnyPlan& subject) {
+  subject.enqueue({});
+  CHECK(subject.difference() == no_difference);
 }
 
-void check_planning(const AnyPlan& job) {
+void check_planning(const AnyPlan& subject) {
   for (int number = 0;; ++number) {
-    job.drop();
+    subject.drop();
     const Outcome outcome = with_failure(number, [&] {
-      job.plan();
-      job.drop();
+      subject.plan();
+      subject.drop();
     });
     CAPTURE(number, outcome.failed_call);
     // A kernel that cannot be made is tried with a smaller group, whose program the device keeps.
@@ -51,19 +51,19 @@ void check_planning(const AnyPlan& job) {
       CHECK(outcome.threw == !outcome.failed_call.empty());
       CHECK(outcome.leaks == 0);
     }
-    job.plan();
-    check_run(job);
+    subject.plan();
+    check_run(subject);
     if (outcome.failed_call.empty()) return;
   }
 }
 
-void check_warming(const AnyPlan& job) {
+void check_warming(const AnyPlan& subject) {
   for (int number = 0;; ++number) {
-    const Outcome outcome = with_failure(number, job.warm_up);
+    const Outcome outcome = with_failure(number, subject.warm_up);
     CAPTURE(number, outcome.failed_call);
     CHECK(outcome.threw == !outcome.failed_call.empty());
     CHECK(outcome.leaks == 0);
-    check_run(job);
+    check_run(subject);
     if (outcome.failed_call.empty()) return;
   }
 }
@@ -97,7 +97,7 @@ struct Launches {
 };
 
 /// A gate holds the failed run's kernels back until the next run is in the queue.
-void check_running(const Device& on, const support::Queue& queue, const AnyPlan& job) {
+void check_running(const Device& on, const support::Queue& queue, const AnyPlan& subject) {
   int cut_short = 0;
   for (int number = 0;; ++number) {
     const Launches launches;
@@ -105,15 +105,15 @@ void check_running(const Device& on, const support::Queue& queue, const AnyPlan&
     cl_event done = nullptr;
     const Outcome outcome = with_failure(number, [&] {
       Profile profile;
-      job.enqueue({{gate.get()}, &done, nullptr, &profile});
+      subject.enqueue({{gate.get()}, &done, nullptr, &profile});
     });
     const std::size_t in_flight = launches.events.size();
-    if (outcome.threw) job.enqueue({});
+    if (outcome.threw) subject.enqueue({});
     clFlush(queue.get());
     clSetUserEventStatus(gate.get(), CL_COMPLETE);
 
     CAPTURE(number, outcome.failed_call);
-    CHECK(job.difference() == no_difference);
+    CHECK(subject.difference() == no_difference);
     CHECK(outcome.threw == !outcome.failed_call.empty());
     CHECK(outcome.leaks == (outcome.threw ? 0 : 1));
     if (!outcome.threw) {
@@ -155,33 +155,33 @@ void check_failures(const Device& on, const MakeAnyPlan& make) {
     CAPTURE(in_order);
     support::Queue queue(on, CL_QUEUE_PROFILING_ENABLE |
                                  (in_order ? 0 : offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
-    const AnyPlan job = make(on, queue);
-    job.plan();
+    const AnyPlan subject = make(on, queue);
+    subject.plan();
     if (in_order) {  // Neither uses the caller's queue.
-      check_planning(job);
-      check_warming(job);
+      check_planning(subject);
+      check_warming(subject);
     }
-    check_running(on, queue, job);
+    check_running(on, queue, subject);
   }
 }
 
 void check_life_cycle(const Device& on, const MakeAnyPlan& make) {
   support::Queue queue(on);
-  const AnyPlan job = make(on, queue);
-  job.plan();
-  const auto warmed = kernels_of(job.warm_up);
-  const auto run = kernels_of([&] { check_run(job); });
+  const AnyPlan subject = make(on, queue);
+  subject.plan();
+  const auto warmed = kernels_of(subject.warm_up);
+  const auto run = kernels_of([&] { check_run(subject); });
   CHECK(!run.empty());
   for (const auto& kernel : run) {
     CAPTURE(kernel.first.c_str());
     CHECK(warmed.count(kernel) == 1);
   }
 
-  job.move_away();
-  CHECK_THAT(error_of([&] { job.enqueue({}); }), mentions("moved from"));
-  CHECK_THAT(error_of(job.warm_up), mentions("moved from"));
-  job.plan();
-  check_run(job);
+  subject.move_away();
+  CHECK_THAT(error_of([&] { subject.enqueue({}); }), mentions("moved from"));
+  CHECK_THAT(error_of(subject.warm_up), mentions("moved from"));
+  subject.plan();
+  check_run(subject);
 }
 
 }  // namespace cldet::test

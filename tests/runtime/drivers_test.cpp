@@ -6,8 +6,8 @@
 #include "harness/spy.hpp"
 #include "harness/stand_in.hpp"
 #include "harness/test.hpp"
-#include "runtime/job.hpp"
 #include "runtime/posing.hpp"
+#include "runtime/workload.hpp"
 
 namespace cldet::test {
 namespace {
@@ -60,7 +60,7 @@ support::Array yolov8_head() {
   return head;
 }
 
-TEST_CASE("the main job runs on an embedded-profile GPU", "[runtime][drivers]") {
+TEST_CASE("the main workload runs on an embedded-profile GPU", "[runtime][drivers]") {
   const Variable no_tuning("CLDET_TUNING", "");
   StandIn driver;
   pose(driver, embedded_gpu());
@@ -234,8 +234,8 @@ TEST_CASE("a group that the driver refuses is halved, once and for all", "[runti
 
 TEST_CASE("scratch in the host's memory works if aligned, and never crashes",
           "[runtime][drivers]") {
-  Job job(device());
-  NmsPlan plan(device(), job.inputs, job.options, Scratch::caller);
+  Workload work(device());
+  NmsPlan plan(device(), work.inputs, work.options, Scratch::caller);
   struct alignas(128) Line {
     std::array<char, 128> bytes;
   };
@@ -246,12 +246,12 @@ TEST_CASE("scratch in the host's memory works if aligned, and never crashes",
                                &arena[0].bytes[offset], nullptr);
   REQUIRE(run.scratch != nullptr);
   const std::string error =
-      error_of([&] { plan.enqueue(job.queue.get(), job.inputs, job.outputs, run); });
+      error_of([&] { plan.enqueue(work.queue.get(), work.inputs, work.outputs, run); });
   if (offset == 4 && !device().info().is_gpu) {
     CHECK_THAT(error, mentions("scratch: expected host memory aligned to 16 bytes"));
   } else {
     CHECK(error == "no error");
-    CHECK(job.difference() == no_difference);
+    CHECK(work.difference() == no_difference);
   }
   clReleaseMemObject(run.scratch);
 }

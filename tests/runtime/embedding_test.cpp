@@ -2,7 +2,7 @@
 #include <future>
 
 #include "harness/test.hpp"
-#include "runtime/job.hpp"
+#include "runtime/workload.hpp"
 
 namespace cldet::test {
 namespace {
@@ -27,47 +27,47 @@ cl_command_queue_properties offered(cl_command_queue_properties wanted) {
 
 TEST_CASE("a run waits for its wait list, and its event covers all of it", "[runtime]") {
   const Device& on = device(GENERATE(std::string(), gpu_shaped + ",algorithm=3"));
-  Job job(on, offered(GENERATE(0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)));
+  Workload work(on, offered(GENERATE(0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)));
   const bool has_work = GENERATE(true, false);
-  if (!has_work) job.outputs = {};
+  if (!has_work) work.outputs = {};
 
   // The right scores arrive through another queue, once the gate opens.
   support::Queue feeder(on);
-  feeder.fill(job.inputs.scores.data, 0);
+  feeder.fill(work.inputs.scores.data, 0);
   cl_event gate = clCreateUserEvent(on.context(), nullptr);
   cl_event written = nullptr;
-  check(clEnqueueWriteBuffer(feeder.get(), job.inputs.scores.data, CL_FALSE, 0,
-                             job.scene.scores.bytes().size(), job.scene.scores.data(), 1, &gate,
+  check(clEnqueueWriteBuffer(feeder.get(), work.inputs.scores.data, CL_FALSE, 0,
+                             work.scene.scores.bytes().size(), work.scene.scores.data(), 1, &gate,
                              &written),
         "clEnqueueWriteBuffer");
   cl_event done = nullptr;
-  job.enqueue({{written}, &done});
-  clFlush(job.queue.get());
+  work.enqueue({{written}, &done});
+  clFlush(work.queue.get());
   CHECK(status_of(done) > CL_RUNNING);
 
   clSetUserEventStatus(gate, CL_COMPLETE);
   clFlush(feeder.get());
   REQUIRE(clWaitForEvents(1, &done) == CL_SUCCESS);
   CHECK(status_of(written) == CL_COMPLETE);
-  CHECK(support::first_difference(support::download(feeder, job.outputs), job.scene.multiclass(),
-                                  job.options) == no_difference);
+  CHECK(support::first_difference(support::download(feeder, work.outputs), work.scene.multiclass(),
+                                  work.options) == no_difference);
   for (cl_event event : {gate, written, done}) clReleaseEvent(event);
 }
 
 TEST_CASE("events chain the runs of one plan on an out-of-order queue", "[runtime]") {
-  Job job(device(GENERATE(std::string(), gpu_shaped)),
-          offered(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
+  Workload work(device(GENERATE(std::string(), gpu_shaped)),
+                offered(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
   cl_event previous = nullptr;
-  job.enqueue({{}, &previous});
+  work.enqueue({{}, &previous});
   for (int run = 1; run <= 50; ++run) {
-    job.options.score_threshold = run / 100.0;
-    job.plan.set_thresholds(.5, job.options.score_threshold);
+    work.options.score_threshold = run / 100.0;
+    work.plan.set_thresholds(.5, work.options.score_threshold);
     cl_event done = nullptr;
-    job.enqueue({{previous}, &done});
+    work.enqueue({{previous}, &done});
     clReleaseEvent(std::exchange(previous, done));
   }
   clReleaseEvent(previous);
-  CHECK(job.difference() == no_difference);
+  CHECK(work.difference() == no_difference);
 }
 
 TEST_CASE("views may start at any element of their buffers", "[runtime]") {
@@ -99,9 +99,9 @@ TEST_CASE("eight threads plan and run on one device", "[runtime]") {
   differences.reserve(8);
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     differences.push_back(std::async(std::launch::async, [&shared, seed] {
-      Job job(shared, 0, seed);
+      Workload work(shared, 0, seed);
       std::string all;
-      for (int run = 0; run < 20; ++run) all += job.run();
+      for (int run = 0; run < 20; ++run) all += work.run();
       return all;
     }));
   }
@@ -109,8 +109,8 @@ TEST_CASE("eight threads plan and run on one device", "[runtime]") {
 }
 
 TEST_CASE("two contexts work side by side, and refuse each other's objects", "[runtime]") {
-  Job first(device());
-  Job second(Device{}, 0, 2);
+  Workload first(device());
+  Workload second(Device{}, 0, 2);
   first.enqueue();
   second.enqueue();
   CHECK(first.difference() == no_difference);
@@ -128,17 +128,17 @@ TEST_CASE("a profile names each kernel of a run, with its time", "[runtime]") {
   Profile profile;
   EnqueueOptions options;
   options.profile = &profile;
-  CHECK_THAT(error_of([&] { Job(device()).enqueue(options); }),
+  CHECK_THAT(error_of([&] { Workload(device()).enqueue(options); }),
              mentions("CL_QUEUE_PROFILING_ENABLE"));
 
-  Job job(device(), CL_QUEUE_PROFILING_ENABLE);
-  job.enqueue(options);
+  Workload work(device(), CL_QUEUE_PROFILING_ENABLE);
+  work.enqueue(options);
   const std::vector<KernelTime> kernels = profile.kernels();
   CHECK(!kernels.empty());
   for (const KernelTime& kernel : kernels) CHECK(!kernel.name.empty());
-  job.enqueue(options);
+  work.enqueue(options);
   CHECK(profile.kernels().size() == 2 * kernels.size());
-  CHECK(job.difference() == no_difference);
+  CHECK(work.difference() == no_difference);
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // A failed call harms no later run, for every kind of plan. Masks have theirs in masks/.
 #include "harness/any_plan.hpp"
 #include "harness/stand_in.hpp"
-#include "runtime/job.hpp"
 #include "runtime/posing.hpp"
+#include "runtime/workload.hpp"
 #include "support/random.hpp"
 
 namespace cldet::test {
@@ -139,7 +139,7 @@ TEST_CASE("any OpenCL call of a first start may fail", "[runtime][failure]") {
 }
 
 TEST_CASE("a failed run is waited for if no barrier can be enqueued either", "[runtime][failure]") {
-  Job job(device("algorithm=2"));
+  Workload work(device("algorithm=2"));
   StandIn driver;
   driver.replace(clGetCommandQueueInfo,
                  [](auto queue, cl_uint name, auto room, void* value, auto bytes) {
@@ -154,24 +154,24 @@ TEST_CASE("a failed run is waited for if no barrier can be enqueued either", "[r
     waited = waited || name == "clFinish";
     return name.rfind("clEnqueue", 0) == 0 && ++enqueued > 1 ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
   };
-  CHECK_THAT(error_of([&] { job.enqueue(); }), mentions("could not launch"));
+  CHECK_THAT(error_of([&] { work.enqueue(); }), mentions("could not launch"));
   CHECK(waited);
   driver.verdict = nullptr;
-  CHECK(job.run() == no_difference);
+  CHECK(work.run() == no_difference);
 }
 
 // NOLINTBEGIN(bugprone-use-after-move)
 TEST_CASE("what was moved from throws", "[runtime][failure]") {
-  Job job(device());
-  const NmsPlan plan = std::move(job.plan);
-  CHECK_THAT(error_of([&] { (void)job.plan.slots(); }), mentions("moved from"));
-  CHECK_THAT(error_of([&] { (void)job.plan.scratch_bytes(); }), mentions("moved from"));
-  CHECK_THAT(error_of([&] { job.plan.set_thresholds(.5, .5); }), mentions("moved from"));
+  Workload work(device());
+  const NmsPlan plan = std::move(work.plan);
+  CHECK_THAT(error_of([&] { (void)work.plan.slots(); }), mentions("moved from"));
+  CHECK_THAT(error_of([&] { (void)work.plan.scratch_bytes(); }), mentions("moved from"));
+  CHECK_THAT(error_of([&] { work.plan.set_thresholds(.5, .5); }), mentions("moved from"));
 
   Device left = device();
   const Device taken = std::move(left);
   CHECK_THAT(error_of([&] { (void)left.info(); }), mentions("device: expected"));
-  CHECK_THAT(error_of([&] { NmsPlan(left, job.inputs, job.options); }), mentions("moved from"));
+  CHECK_THAT(error_of([&] { NmsPlan(left, work.inputs, work.options); }), mentions("moved from"));
 }
 // NOLINTEND(bugprone-use-after-move)
 

@@ -3,7 +3,7 @@
 
 #include "harness/spy.hpp"
 #include "harness/test.hpp"
-#include "runtime/job.hpp"
+#include "runtime/workload.hpp"
 
 namespace cldet::test {
 namespace {
@@ -16,10 +16,10 @@ cl_uint references(Object object, Query query, cl_uint key) {
 }
 
 /// Each live event, buffer or kernel holds a reference to one of these.
-cl_uint references(const Device& on, const Job& job) {
+cl_uint references(const Device& on, const Workload& work) {
   return references(on.context(), clGetContextInfo, CL_CONTEXT_REFERENCE_COUNT) +
-         references(job.queue.get(), clGetCommandQueueInfo, CL_QUEUE_REFERENCE_COUNT) +
-         references(job.inputs.scores.data, clGetMemObjectInfo, CL_MEM_REFERENCE_COUNT);
+         references(work.queue.get(), clGetCommandQueueInfo, CL_QUEUE_REFERENCE_COUNT) +
+         references(work.inputs.scores.data, clGetMemObjectInfo, CL_MEM_REFERENCE_COUNT);
 }
 
 std::size_t heap_bytes() {
@@ -28,13 +28,14 @@ std::size_t heap_bytes() {
 }
 
 TEST_CASE("enqueueing only launches: no allocation, compiling, waiting or reading", "[runtime]") {
-  Job job(device(GENERATE(std::string(), std::string("algorithm=2"), gpu_shaped + ",algorithm=3")));
+  Workload work(
+      device(GENERATE(std::string(), std::string("algorithm=2"), gpu_shaped + ",algorithm=3")));
   std::map<std::string, int> calls;
   int host_allocations = 0;
   {
     Spy spy;
-    job.plan.set_thresholds(.5, .05);
-    job.enqueue();
+    work.plan.set_thresholds(.5, .05);
+    work.enqueue();
     host_allocations = spy.host_allocations;
     calls = spy.calls;
     CHECK(spy.host_allocations > host_allocations);  // The spy noticed that copy.
@@ -43,55 +44,55 @@ TEST_CASE("enqueueing only launches: no allocation, compiling, waiting or readin
   CHECK(calls.erase("clEnqueueNDRangeKernel") == 1);
   calls.erase("clSetKernelArg");
   CHECK(calls.empty());
-  CHECK(job.difference() == no_difference);
+  CHECK(work.difference() == no_difference);
 }
 
 TEST_CASE("10,000 frames give one result, and nothing grows", "[runtime]") {
-  Job job(device());
-  REQUIRE(job.run() == no_difference);
-  const support::Array first = job.queue.download(*job.outputs.rows);
+  Workload work(device());
+  REQUIRE(work.run() == no_difference);
+  const support::Array first = work.queue.download(*work.outputs.rows);
   const auto wrong_frames = [&](int frames) {
     int wrong = 0;
     for (int frame = 0; frame < frames; ++frame) {
-      job.queue.fill(job.outputs.rows->data, 0xFF);
+      work.queue.fill(work.outputs.rows->data, 0xFF);
       cl_event done = nullptr;
-      job.enqueue({{}, frame % 2 == 0 ? &done : nullptr});
+      work.enqueue({{}, frame % 2 == 0 ? &done : nullptr});
       if (done != nullptr) clReleaseEvent(done);
-      wrong += job.queue.download(*job.outputs.rows) == first ? 0 : 1;
+      wrong += work.queue.download(*work.outputs.rows) == first ? 0 : 1;
     }
     return wrong;
   };
 
   CHECK(wrong_frames(500) == 0);
   const std::size_t heap_before = heap_bytes();
-  const cl_uint references_before = references(device(), job);
+  const cl_uint references_before = references(device(), work);
   CHECK(wrong_frames(10000) == 0);
   // A driver may still hold the last commands. The smallest leak a frame is 32 bytes.
-  CHECK(references(device(), job) < references_before + 20);
+  CHECK(references(device(), work) < references_before + 20);
   CHECK(heap_bytes() < heap_before + 150000);
 }
 
 TEST_CASE("plans give back what they took", "[runtime]") {
-  Job job(device());
-  const cl_uint before = references(device(), job);
+  Workload work(device());
+  const cl_uint before = references(device(), work);
   for (int i = 0; i < 100; ++i) {
-    job.plan = NmsPlan(device(), job.inputs, job.options);
-    job.enqueue();
+    work.plan = NmsPlan(device(), work.inputs, work.options);
+    work.enqueue();
   }
-  CHECK(job.difference() == no_difference);
-  CHECK(references(device(), job) < before + 20);
+  CHECK(work.difference() == no_difference);
+  CHECK(references(device(), work) < before + 20);
 }
 
 TEST_CASE("each allocation may fail, and the library goes on working", "[runtime]") {
-  Job job(device());
-  const HostNmsInputs host = job.scene.multiclass();
-  const std::size_t expected = reference::nms(host, job.options).detections.size();
+  Workload work(device());
+  const HostNmsInputs host = work.scene.multiclass();
+  const std::size_t expected = reference::nms(host, work.options).detections.size();
   int failures = 0;
   for (bool succeeded = false; !succeeded;) {
     Spy spy;
     spy.buffers_left = failures;
     try {
-      const std::size_t found = nms(device(), host, job.options).size();
+      const std::size_t found = nms(device(), host, work.options).size();
       CHECK(found == expected);
       succeeded = true;
     } catch (const Error& error) {
@@ -101,14 +102,14 @@ TEST_CASE("each allocation may fail, and the library goes on working", "[runtime
     }
   }
   CHECK(failures >= 3);
-  CHECK(job.run() == no_difference);
+  CHECK(work.run() == no_difference);
 }
 
 TEST_CASE("scratch beyond the device's largest buffer is refused when planning", "[runtime]") {
   const Device& small = device("max_alloc=4000000");
   const NmsInputs large{{nullptr, Type::f32, {64, 100000, 4}}, {nullptr, Type::f32, {64, 100000}}};
   CHECK_THAT(error_of([&] { NmsPlan(small, large); }), mentions("scratch: expected at most"));
-  CHECK(Job(small).run() == no_difference);
+  CHECK(Workload(small).run() == no_difference);
 }
 
 }  // namespace

@@ -16,9 +16,9 @@ inline NmsOptions limited_to(std::int64_t detections) {
 }
 
 /// A small NMS with its queue, buffers and plan, for tests of what surrounds an operation.
-struct Job {
-  explicit Job(const Device& device, cl_command_queue_properties properties = 0,
-               std::uint64_t seed = 1)
+struct Workload {
+  explicit Workload(const Device& device, cl_command_queue_properties properties = 0,
+                    std::uint64_t seed = 1)
       : queue(device, properties),
         scene(support::make_scene({2, 3, 48, seed})),
         options(limited_to(40)),
