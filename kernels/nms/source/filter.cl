@@ -14,6 +14,9 @@ INLINE bool is_worth_reading(const Filter* f, uint2 valid, uint box) {
          score_bits_of(load_objectness(f->source, at, true)) >= f->p->score_floor;
 }
 
+// The largest groups run one to a compute unit, where no others hide their waiting.
+#define LOADS_AT_ONCE (GROUP_SIZE >= 512 ? 16 : 8)
+
 // Reads every `lanes`-th class of a box from `lane` on, and appends its candidates. If only the
 // best class counts, it returns the best of those instead: its score's bits, or 0, and its index.
 OUTLINED uint2 read_classes(const Filter* f, uint box, uint lane, uint lanes) {
@@ -24,9 +27,9 @@ OUTLINED uint2 read_classes(const Filter* f, uint box, uint lane, uint lanes) {
   uint2 best = 0;
   if (USES(job, BEST_CLASS)) {
 #pragma unroll 1
-    for (uint first = lane; first < count; first += 8 * lanes) {
+    for (uint first = lane; first < count; first += LOADS_AT_ONCE * lanes) {
 #pragma unroll
-      for (uint i = 0; i < 8; ++i) {
+      for (uint i = 0; i < LOADS_AT_ONCE; ++i) {
         // Past the end it reads the last class again, so that no load waits for a branch.
         const uint c = min(first + i * lanes, count - 1);
         const uint bits = score_bits_of(score_of(job, &scores, c));
