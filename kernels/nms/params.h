@@ -80,6 +80,7 @@ enum {
   STATE_MAX_CORNER,  // As ordered bits.
   STATE_ARRIVALS,    // Groups of the sweep that have filtered their share.
   STATE_KEPT,
+  STATE_MEMBERS,       // The length of the list of members.
   STATE_KEPT_BEFORE,   // The word above as the current band found it.
   STATE_LEAST_OCTAVE,  // This word and the next four are the grid's.
   STATE_OCTAVES,
@@ -87,7 +88,6 @@ enum {
 
   // The same words, where there are no bands or after suppression.
   STATE_USES_GRID = STATE_KEPT_BEFORE,  // Soft-NMS does.
-  STATE_MEMBERS = STATE_KEPT_BEFORE,    // The length of the list of members.
   STATE_COLLECTED = STATE_KEPT_BEFORE,  // Kept by all the image's segments; held by its first.
   STATE_EARLIER = STATE_OCTAVES,        // The detections of the images before; likewise.
   STATE_BATCH_COUNT                     // Those of all; held by the very first segment.

@@ -23,8 +23,7 @@ INLINE uint kept_before(const Segment* s, __global const ulong* kept, uint count
   return low;
 }
 
-// For merging, it lists every entrant under its owner. One that is kept or has none gets a number
-// of its own beyond all indices, as ties slow the sort down.
+// For merging, it lists the suppressed entrants under their owners, in no order.
 KERNEL void find_owners(SEGMENT_ARGUMENTS, SOURCE_ARGUMENTS, __global int* owners,
                         OwnerParams params) {
   __local uint work[GROUP_SIZE];
@@ -35,29 +34,29 @@ KERNEL void find_owners(SEGMENT_ARGUMENTS, SOURCE_ARGUMENTS, __global int* owner
   const uint kept_count = s.state[STATE_KEPT];
   const Grid grid = GRID ? reopen_grid(&s) : open_grid(&s, 0);
   const uint4 used_octaves = GRID ? vload4(0, s.state + STATE_OCTAVES) : 0;
-  if (get_global_id(0) == 0) s.state[STATE_MEMBERS] = s.entrants;
 
   FOR_EACH_STRETCH(first, 0, s.entrants, ROWS) {
     const uint row = min(first + ITEM % ROWS, s.entrants - 1);
     const ulong key = candidates_of(&job, s.number)[row];
-    const Probe probe = make_probe(&s.metric, load_box(&s, &source, key), first_threshold(&s));
     const uint before = kept_before(&s, kept.keys, kept_count, key);
     const bool is_kept = before < kept_count && kept.keys[before] == key;
-    const uint owner = least_of_parts(
-        is_kept ? before
-                : find_match(&s, &kept, before, &grid, used_octaves, &probe, true, PART, PARTS),
-        work);
-    if (PART != 0 || first + ITEM >= s.entrants) continue;
-    const uint index = owner != NO_BOX ? (uint)kept.keys[owner] : NO_BOX;
-    if (IS_PRESENT(params.owners) && owner != NO_BOX) {
+    uint owner = before;
+    if (!is_kept) {
+      const Probe probe = make_probe(&s.metric, load_box(&s, &source, key), first_threshold(&s));
+      owner = find_match(&s, &kept, before, &grid, used_octaves, &probe, true, PART, PARTS);
+    }
+    owner = least_of_parts(owner, work);
+    if (PART != 0 || first + ITEM >= s.entrants || owner == NO_BOX) continue;
+    const uint index = (uint)kept.keys[owner];
+    if (IS_PRESENT(params.owners)) {
       const uint class_index = position_of(&job, s.image, (uint)key).class_index;
       owners[AT3(params.owners, s.image, class_index, box_of(&job, (uint)key))] =
           box_of(&job, index);
     }
-    if (USES(&job, MERGING)) {
+    if (USES(&job, MERGING) && !is_kept) {
       __global ulong* members =
           SCRATCH(ulong, &job, params.members, s.number, job.p->candidates_stride);
-      members[row] = upsample(is_kept || owner == NO_BOX ? 0x80000000u | row : index, row);
+      members[atomic_inc(&s.state[STATE_MEMBERS])] = upsample(index, row);
     }
   }
 }

@@ -19,7 +19,7 @@ KERNEL void stage_boxes(SEGMENT_ARGUMENTS, StagedParams staged_params, SOURCE_AR
       SIZED_CELLS ? 0
                   : sample_octave(&s, &source, &tally, get_group_id(0) == 0 ? OCTAVE_SAMPLES : 0);
   if (get_global_id(0) == 0) {
-    s.state[STATE_KEPT] = 0;
+    s.state[STATE_KEPT] = s.state[STATE_MEMBERS] = 0;
     s.state[STATE_LEAST_OCTAVE] = least_octave;
     vstore4((uint4)(NO_OCTAVES), 0, s.state + STATE_OCTAVES);
   }

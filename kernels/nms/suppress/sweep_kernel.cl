@@ -122,6 +122,7 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
 
   sync_all();  // All have read the state before it changes.
   if (ITEM == 0) s.state[STATE_KEPT] = kept.count;
+  if (ITEM == 0 && USES(&job, MERGING)) s.state[STATE_MEMBERS] = 0;
   if (USES(&job, SWEEP_WRITES)) {
     const Sink sink = SINK_FROM_ARGUMENTS(&source);
     const Result result = {s.image, kept.boxes.keys, kept.count,
