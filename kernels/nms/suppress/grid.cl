@@ -52,8 +52,9 @@ INLINE uint2 octaves_of(Grid grid, float2 sides) {
 // The top octave has no bound on its sides, and so a single cell.
 INLINE int2 cell_of(float2 point, uint2 octaves) {
   const float2 inverse = as_float2((254 - octaves) << 23);
-  const float2 cell = clamp(floor(point * inverse), -0x1p29f, 0x1p29f);
-  return select(convert_int2(cell), (int2)(0), octaves == MOST_OCTAVE);
+  const float2 place = clamp(point * inverse, -0x1p29f, 0x1p29f);
+  const int2 cut = convert_int2(place);  // PoCL's floor takes a quarter of a search's time.
+  return select(cut + (convert_float2(cut) > place), (int2)(0), octaves == MOST_OCTAVE);
 }
 
 // Neighbouring cells of a row mostly share a cache line.
@@ -61,7 +62,7 @@ INLINE uint bucket_of(Grid grid, int label, uint2 octaves, int2 cell) {
   uint hash = (uint)(cell.x >> 3) * 0x9E3779B1u + (uint)cell.y * 0x85EBCA77u +
               (uint)label * 0xC2B2AE3Du + (octaves.x << 8 | octaves.y) * 0x27D4EB2Fu;
   hash = (hash ^ hash >> 15) * 0x2C1B3C6Du;
-  return 1 + mul_hi(hash, grid.buckets - 8) + (cell.x & 7);
+  return 1 + high_word((ulong)hash * (grid.buckets - 8)) + (cell.x & 7);
 }
 
 INLINE void insert_box(const Segment* s, Grid grid, __local uint* used_octaves, uint i, Box box) {
