@@ -4,12 +4,16 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <utility>
 
+#include "host/vectors.hpp"
 #include "reference/elements.hpp"
 
 namespace cldet::host {
 namespace {
 
+using reference::Candidate;
+using reference::Candidates;
 using reference::Sheet;
 using reference::Task;
 
@@ -33,6 +37,7 @@ Patterns float_patterns(std::uint32_t magnitude, std::uint32_t sign, Bound bound
 }
 
 std::optional<Patterns> patterns_of(const reference::Row& row, Bound bound) {
+  if (std::isinf(bound.least)) return Patterns{0, UINT32_MAX};
   if (row.type() == Type::f16) {
     return float_patterns(runtime::to_half(std::abs(bound.least)), 0x8000, bound);
   }
@@ -64,86 +69,76 @@ void find_in_line(const char* line, std::int64_t step, std::int64_t count, Patte
                   const Hit& hit) {
   using Signed = std::make_signed_t<Bits>;
   constexpr std::int64_t run = 128;
-  constexpr std::int64_t piece = 16;
+  constexpr std::size_t cache_line = 64;
+  constexpr std::size_t bytes_ahead = 2048;
   // The patterns are moved to the bottom of the signed range, where one comparison finds them.
   const auto shift = static_cast<Bits>((1U << (8 * sizeof(Bits) - 1)) - patterns.first);
   const auto last = static_cast<Signed>(patterns.last + shift);
-  const auto misses = [=](std::int64_t index) {
+  const auto moved = [=](std::int64_t index) {
     Bits bits;
     std::memcpy(&bits, line + index * sizeof bits, sizeof bits);
-    return static_cast<Signed>(bits + shift) > last;
+    return static_cast<Signed>(bits + shift);
   };
   const auto all_miss = [=](std::int64_t start, std::int64_t length) {
-    Signed all = -1;
-#pragma GCC unroll 4
-    for (std::int64_t i = 0; i < length; ++i) all &= Signed(misses(start + i) ? -1 : 0);
-    return all != 0;
+    Signed least = std::numeric_limits<Signed>::max();
+#pragma GCC unroll 8
+    for (std::int64_t i = 0; i < length; ++i) least = std::min(least, moved(start + i));
+    return least > last;
+  };
+  const auto hits_among = [=](std::int64_t start, int length, std::int64_t stride) {
+    return lanes_where(length, [=](int i) { return moved((start + i) * stride) <= last; });
   };
   for (std::int64_t start = 0; start < count; start += run) {
     const std::int64_t length = std::min(run, count - start);
+    for (std::size_t byte = 0; byte < run * sizeof(Bits); byte += cache_line) {
+      __builtin_prefetch(line + start * sizeof(Bits) + bytes_ahead + byte);  // Never faults.
+    }
     if (step == 1 && (length == run ? all_miss(start, run) : all_miss(start, length))) continue;
-    for (std::int64_t first = start, end = start + length; first < end; first += piece) {
-      if (step == 1 && first + piece <= end && all_miss(first, piece)) continue;
-      for (std::int64_t i = first; i < std::min(first + piece, end); ++i) {
-        if (!misses(i * step)) hit(i);
-      }
+    for (std::int64_t first = start; first < start + length; first += lanes) {
+      const auto rest = static_cast<int>(std::min<std::int64_t>(lanes, count - first));
+      std::uint32_t found =
+          step == 1 && rest == lanes ? hits_among(first, lanes, 1) : hits_among(first, rest, step);
+      for (; found != 0; found &= found - 1) hit(first + first_lane(found));
     }
   }
 }
 
-/// Lists an image's boxes in the order of their first hits, each with the range of its hits.
-class Hits {
- public:
-  explicit Hits(std::int32_t boxes) : places_(boxes) {}
-
-  void note(std::int64_t box, std::int32_t channel) {
-    ++count;
-    std::size_t place = places_[box];
-    if (place == 0) {
-      list.push_back({static_cast<std::int32_t>(box), channel, channel + 1});
-      place = list.size();
-      places_[box] = static_cast<std::uint32_t>(place);
-    }
-    reference::Listed& listed = list[place - 1];
-    listed.first = std::min(listed.first, channel);
-    listed.end = std::max(listed.end, channel + 1);
-  }
-
-  std::vector<reference::Listed> list;
-  std::int64_t count = 0;
-
- private:
-  std::vector<std::uint32_t> places_;  ///< Of each box in the list, from 1 on.
-};
-
-template <class Bits>
-void find_in_sheet(const Sheet& sheet, std::int64_t channels, Patterns patterns, Hits& hits) {
-  const auto note = [&](std::int64_t box, std::int64_t channel) {
-    hits.note(sheet.first_box + box * sheet.box_step, static_cast<std::int32_t>(channel));
-  };
+/// Calls `hit(box, channel)`.
+template <class Bits, class Hit>
+void find_in_sheet(const Sheet& sheet, std::int64_t channels, Patterns patterns, const Hit& hit) {
   const auto* data = static_cast<const char*>(sheet.first.address());
   const std::int64_t step = sheet.first.step();
   if (sheet.stride == 1 || channels == 1) {
     for (std::int64_t channel = 0; channel < channels; ++channel) {
       find_in_line<Bits>(data + channel * step * sizeof(Bits), sheet.stride, sheet.boxes, patterns,
-                         [&](std::int64_t box) { note(box, channel); });
+                         [&](std::int64_t box) { hit(box, channel); });
     }
     return;
   }
   for (std::int64_t box = 0; box < sheet.boxes; ++box) {
     find_in_line<Bits>(data + box * sheet.stride * sizeof(Bits), step, channels, patterns,
-                       [&](std::int64_t channel) { note(box, channel); });
+                       [&](std::int64_t channel) { hit(box, channel); });
   }
 }
 
-void find_hits(const std::vector<Sheet>& sheets, std::int64_t channels, Bound bound, Hits& hits) {
+void find_hits(const std::vector<Sheet>& sheets, std::int32_t image, std::int64_t channels,
+               Bound bound, std::int64_t most, Hits& hits) {
   for (const Sheet& sheet : sheets) {
     const std::optional<Patterns> patterns = patterns_of(sheet.first, bound);
     if (!patterns) continue;
+    const auto note = [&hits, most, image, sheet](std::int64_t box, std::int64_t channel) {
+      if (++hits.count > most) return;
+      const auto number = static_cast<std::int32_t>(sheet.first_box + box * sheet.box_step);
+      const float value =
+          sheet.first.beyond_first(box * sheet.stride + channel * sheet.first.step());
+      hits.list->emplace_back() = {{image, number}, static_cast<std::int32_t>(channel), value};
+    };
     const std::size_t bytes = size_of(sheet.first.type());
-    if (bytes == 1) find_in_sheet<std::uint8_t>(sheet, channels, *patterns, hits);
-    if (bytes == 2) find_in_sheet<std::uint16_t>(sheet, channels, *patterns, hits);
-    if (bytes == 4) find_in_sheet<std::uint32_t>(sheet, channels, *patterns, hits);
+    with_widest_vectors([&] {
+      if (bytes == 1) find_in_sheet<std::uint8_t>(sheet, channels, *patterns, note);
+      if (bytes == 2) find_in_sheet<std::uint16_t>(sheet, channels, *patterns, note);
+      if (bytes == 4) find_in_sheet<std::uint32_t>(sheet, channels, *patterns, note);
+    });
   }
 }
 
@@ -194,37 +189,64 @@ std::optional<Tests> tests_for(const Task& task) {
                {{*least / beyond_one}, {*least / beyond_one, true}}};
 }
 
+/// Where nothing can be ruled out, every score is a hit.
+Hits hits_of(const Task& task, const std::optional<Tests>& tests, std::int32_t image,
+             std::int64_t most) {
+  const reference::Contents& contents = task.contents;
+  Hits hits{0, Candidates()};
+  const std::int64_t scores = std::int64_t{contents.boxes} * contents.classes;
+  if (scores == 0) return hits;
+  hits.list->reserve(tests ? std::min<std::int64_t>(scores, 1024) : scores);
+  const Tests all{{{-std::numeric_limits<double>::infinity()}}, {}};
+  const auto& [of_scores, of_objectness] = tests ? *tests : all;
+  for (const Bound bound : of_scores) {
+    find_hits(task.source->score_sheets(image), image, contents.classes, bound, most, hits);
+  }
+  for (const Bound bound : of_objectness) {
+    find_hits(task.source->objectness_sheets(image), image, 1, bound, most, hits);
+  }
+  if (hits.count > most) hits.list.reset();
+  return hits;
+}
+
+/// Has each box with hits decoded once, from its first hit to its last.
+void find_in_boxes(const Task& task, reference::Scores& scores, const Candidates& hits,
+                   Candidates& found) {
+  const reference::Contents& contents = task.contents;
+  std::vector<reference::Scores::Range> ranges(contents.boxes);
+  for (const auto& [place, column, stored] : hits) {
+    auto& [first, end] = ranges[place.box];
+    first = end == 0 ? column : std::min(first, column);
+    end = std::max(end, column + 1);
+  }
+  for (const Candidate& hit : hits) {
+    auto range = std::exchange(ranges[hit.place.box], {});
+    if (range.end == 0) continue;
+    if (contents.has_objectness) range = {0, contents.classes};
+    scores.find_in_box(hit.place, range, found);
+  }
+}
+
 }  // namespace
 
-Scan scan_scores(const Task& task) {
-  const reference::Contents& contents = task.contents;
-  const std::int64_t per_box = task.options.best_class_only ? 1 : contents.classes;
+Hits scan(const Task& task, std::int32_t image, std::int64_t most) {
   const std::optional<Tests> tests = tests_for(task);
-  Scan scan;
-  if (!tests || contents.boxes == 0 || contents.classes == 0) {
-    const std::int64_t boxes = std::int64_t{contents.images} * contents.boxes;
-    scan.scores = boxes * contents.classes;
-    scan.candidates = boxes * per_box;
-    return scan;
-  }
+  if (tests) return hits_of(task, tests, image, most);
+  return {std::int64_t{task.contents.boxes} * task.contents.classes, std::nullopt};
+}
 
-  scan.shortlists.emplace(contents.images);
-  for (std::int32_t image = 0; image < contents.images; ++image) {
-    Hits hits(contents.boxes);
-    for (const Bound bound : tests->of_scores) {
-      find_hits(task.source->score_sheets(image), contents.classes, bound, hits);
-    }
-    for (const Bound bound : tests->of_objectness) {
-      find_hits(task.source->objectness_sheets(image), 1, bound, hits);
-    }
-    for (reference::Listed& listed : hits.list) {
-      if (contents.has_objectness) listed = {listed.box, 0, contents.classes};
-      scan.scores += listed.end - listed.first;
-    }
-    scan.candidates += std::min(hits.count, static_cast<std::int64_t>(hits.list.size()) * per_box);
-    (*scan.shortlists)[image] = std::move(hits.list);
+void find_candidates(const Task& task, reference::Scores& scores, std::int32_t image, Hits hits,
+                     Candidates& found) {
+  if (scores.stand_alone()) {
+    if (!hits.list) hits = hits_of(task, tests_for(task), image, no_limit);
+    scores.sift(*hits.list);
+    if (found.empty()) found.swap(*hits.list);
+    found.insert(found.end(), hits.list->begin(), hits.list->end());
+  } else if (hits.list) {
+    find_in_boxes(task, scores, *hits.list, found);
+  } else {
+    scores.find(image, found);
   }
-  return scan;
 }
 
 }  // namespace cldet::host

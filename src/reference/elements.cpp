@@ -12,49 +12,42 @@ namespace cldet::reference {
 namespace {
 
 template <class Value>
-Value load(const void* address) {
+Value load(const HostTensor& view, std::int64_t element) {
   Value value;
-  std::memcpy(&value, address, sizeof(Value));
+  std::memcpy(&value, static_cast<const char*>(view.data) + element * sizeof value, sizeof value);
   return value;
 }
 
-template <class Convert>
-auto read(const HostTensor& view, const Dims& index, Convert convert) {
-  const void* address = address_of(view, index);
-  // clang-format off
-  switch (view.type) {
-    case Type::f16: return convert(runtime::from_half(load<cl_half>(address)));
-    case Type::f32: return convert(load<float>(address));
-    case Type::f64: return convert(load<double>(address));
-    case Type::i8:  return convert(load<std::int8_t>(address));
-    case Type::u8:  return convert(load<std::uint8_t>(address));
-    case Type::i16: return convert(load<std::int16_t>(address));
-    case Type::u16: return convert(load<std::uint16_t>(address));
-    case Type::i32: return convert(load<std::int32_t>(address));
-    case Type::u32: return convert(load<std::uint32_t>(address));
-    case Type::i64: return convert(load<std::int64_t>(address));
-    case Type::u64: break;
-  }
-  // clang-format on
-  return convert(load<std::uint64_t>(address));
-}
-
-}  // namespace
-
-const void* address_of(const HostTensor& view, const Dims& index) {
+std::int64_t element_of(const HostTensor& view, const Dims& index) {
   std::int64_t element = view.offset;
   for (std::size_t axis = 0; axis < index.size(); ++axis) {
     element += index[axis] * view.strides[axis];
   }
-  return static_cast<const char*>(view.data) + element * size_of(view.type);
+  return element;
 }
 
-float float_at(const HostTensor& view, const Dims& index) {
-  return read(view, index, [](auto value) { return static_cast<float>(value); });
+template <class Convert>
+auto read(const HostTensor& view, std::int64_t element, Convert convert) {
+  // clang-format off
+  switch (view.type) {
+    case Type::f16: return convert(runtime::from_half(load<cl_half>(view, element)));
+    case Type::f32: return convert(load<float>(view, element));
+    case Type::f64: return convert(load<double>(view, element));
+    case Type::i8:  return convert(load<std::int8_t>(view, element));
+    case Type::u8:  return convert(load<std::uint8_t>(view, element));
+    case Type::i16: return convert(load<std::int16_t>(view, element));
+    case Type::u16: return convert(load<std::uint16_t>(view, element));
+    case Type::i32: return convert(load<std::int32_t>(view, element));
+    case Type::u32: return convert(load<std::uint32_t>(view, element));
+    case Type::i64: return convert(load<std::int64_t>(view, element));
+    case Type::u64: break;
+  }
+  // clang-format on
+  return convert(load<std::uint64_t>(view, element));
 }
 
-std::int64_t integer_at(const HostTensor& view, const Dims& index) {
-  return read(view, index, [](auto value) -> std::int64_t {
+std::int64_t read_integer(const HostTensor& view, std::int64_t element) {
+  return read(view, element, [](auto value) -> std::int64_t {
     if constexpr (std::is_floating_point_v<decltype(value)>) {
       using Limits = std::numeric_limits<std::int32_t>;
       if (std::isnan(value)) return 0;
@@ -63,6 +56,24 @@ std::int64_t integer_at(const HostTensor& view, const Dims& index) {
       return static_cast<std::int64_t>(value);
     }
   });
+}
+
+}  // namespace
+
+const void* address_of(const HostTensor& view, const Dims& index) {
+  return static_cast<const char*>(view.data) + element_of(view, index) * size_of(view.type);
+}
+
+float float_at(const HostTensor& view, const Dims& index) {
+  return read(view, element_of(view, index), [](auto value) { return static_cast<float>(value); });
+}
+
+std::int64_t integer_at(const HostTensor& view, const Dims& index) {
+  return read_integer(view, element_of(view, index));
+}
+
+std::int64_t integer_at(const HostTensor& view, std::int64_t row, std::int64_t column) {
+  return read_integer(view, view.offset + row * view.strides[0] + column * view.strides[1]);
 }
 
 }  // namespace cldet::reference

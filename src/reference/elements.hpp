@@ -15,5 +15,6 @@ float float_at(const HostTensor& view, const Dims& index);
 
 /// An element of any type. Floating-point values are truncated and saturated to 32 bits; NaN is 0.
 std::int64_t integer_at(const HostTensor& view, const Dims& index);
+std::int64_t integer_at(const HostTensor& view, std::int64_t row, std::int64_t column);
 
 }  // namespace cldet::reference

@@ -17,10 +17,6 @@ float clipped(float value, float most) {
   return std::min(std::max(value, 0.0F), most);
 }
 
-bool is_empty(float width, float height) {
-  return !(width > 0 && height > 0 && width * height < infinity);
-}
-
 /// An image's row of a [B,W] input.
 Row row_of(const HostTensor& view, std::int32_t image) {
   return {view, image * view.strides[0], view.strides[1]};
@@ -108,20 +104,6 @@ bool copies_boxes(const Task& task) {
          task.options.output_format == task.contents.box_format;
 }
 
-void add_rotated_shapes(const Task& task, Candidates& candidates, bool offset) {
-  for (Candidate& candidate : candidates) {
-    auto [x, y, width, height, angle] = placed_box(task, candidate);
-    if (offset) {
-      x += static_cast<float>(candidate.class_id) * task.rules.class_offset;
-      y += static_cast<float>(candidate.class_id) * task.rules.class_offset;
-    }
-    candidate.shape = {{x, y, width, height},
-                       angle * radians_per(*task.options.angles),
-                       0,
-                       is_empty(width, height)};
-  }
-}
-
 }  // namespace
 
 Figure figure_of(const Task& task, const Candidate& candidate) {
@@ -142,44 +124,47 @@ Box reordered(const Task& task, Box corners) {
   return corners;
 }
 
-void add_shapes(const Task& task, Candidates& candidates, bool offset) {
-  if (task.is_rotated()) {
-    add_rotated_shapes(task, candidates, offset);
-    return;
-  }
-
+Shapes::Shapes(const Task& task, const Candidates& all)
+    : task_(task),
+      offsets_(task.options.class_mode == ClassMode::offset &&
+               static_cast<std::int64_t>(all.size()) <= task.rules.offset_up_to),
+      is_one_group_(offsets_ || task.options.class_mode == ClassMode::agnostic),
+      area_from_size_(task.rules.area_from_size && task.contents.box_format == BoxFormat::center &&
+                      task.contents.boxes_are_decoded && !task.inputs.image_sizes &&
+                      !task.inputs.tiles && !task.options.plus_one),
+      class_offset_(task.rules.class_offset) {
+  if (!offsets_ || class_offset_ != 0) return;
   float largest = -infinity;
-  for (Candidate& candidate : candidates) {
-    const auto [x1, y1, x2, y2, angle] = reordered(task, placed_box(task, candidate));
-    candidate.shape.values = {x1, y1, x2, y2};
-    for (const float value : candidate.shape.values) largest = std::max(largest, value);
+  for (const Candidate& candidate : all) {
+    const Box box = placed_box(task, candidate);
+    for (int i = 0; i < 4; ++i) largest = std::max(largest, box[i]);
   }
-
-  const HostNmsInputs& inputs = task.inputs;
-  const float class_offset = task.rules.class_offset != 0 ? task.rules.class_offset : largest + 1;
-  const float pixel = task.options.plus_one ? 1 : 0;
-  const bool area_from_size = task.rules.area_from_size &&
-                              task.contents.box_format == BoxFormat::center &&
-                              task.contents.boxes_are_decoded && !inputs.image_sizes &&
-                              !inputs.tiles && !task.options.plus_one;
-  for (Candidate& candidate : candidates) {
-    Shape& shape = candidate.shape;
-    if (offset) {
-      for (float& value : shape.values)
-        value += static_cast<float>(candidate.class_id) * class_offset;
-    }
-    const float width = (shape.values[2] - shape.values[0]) + pixel;
-    const float height = (shape.values[3] - shape.values[1]) + pixel;
-    shape.empty = is_empty(width, height);
-    shape.area = width * height;
-    if (area_from_size) {
-      const Box given = task.source->box(candidate.place, candidate.class_id);
-      shape.area = given[2] * given[3];
-    }
-  }
+  class_offset_ = largest + 1;
 }
 
-Figure for_output(const Task& task, const Candidate& candidate, Figure figure) {
+Shape Shapes::of(const Candidate& candidate) const {
+  Box box = reordered(task_, placed_box(task_, candidate));
+  if (offsets_) {
+    const float offset = static_cast<float>(candidate.class_id) * class_offset_;
+    map_points(task_, box, [&](float value, int /*axis*/) { return value + offset; });
+  }
+  if (task_.is_rotated()) {
+    const auto [x, y, width, height, angle] = box;
+    return {{x, y, width, height},
+            angle * radians_per(*task_.options.angles),
+            0,
+            is_empty(width, height)};
+  }
+
+  Shape shape = upright_shape({box[0], box[1], box[2], box[3]}, task_.options.plus_one ? 1 : 0);
+  if (area_from_size_) {
+    const Box given = task_.source->box(candidate.place, candidate.class_id);
+    shape.area = given[2] * given[3];
+  }
+  return shape;
+}
+
+void prepare_for_output(const Task& task, const Candidate& candidate, Figure& figure) {
   if (task.inputs.letterbox)
     undo_letterbox(task, row_of(*task.inputs.letterbox, candidate.place.image), figure);
   if (task.rules.clip_to_unit) {
@@ -187,12 +172,10 @@ Figure for_output(const Task& task, const Candidate& candidate, Figure figure) {
     map_points(task, figure.box, within_unit);
     map_points(task, figure.keypoints, within_unit);
   }
-  if (copies_boxes(task)) {
-    figure.box = task.source->box(candidate.place, candidate.class_id);
-  } else if (!task.is_rotated()) {
-    figure.box = from_corners(figure.box, *task.options.output_format);
-  }
-  return figure;
+  const BoxFormat format = *task.options.output_format;
+  if (task.is_rotated() || format == BoxFormat::corner) return;
+  figure.box = copies_boxes(task) ? task.source->box(candidate.place, candidate.class_id)
+                                  : from_corners(figure.box, format);
 }
 
 }  // namespace cldet::reference

@@ -20,10 +20,28 @@ Figure figure_of(const Task& task, const Candidate& candidate);
 /// Puts swapped corners in order, if the format and the rules ask for it.
 Box reordered(const Task& task, Box corners);
 
-/// Fills in the shapes, moved apart by class if `offset` is set.
-void add_shapes(const Task& task, Candidates& candidates, bool offset);
+/// How suppression sees the candidates of one image.
+class Shapes {
+ public:
+  Shapes(const Task& task, const Candidates& all);
+
+  /// Moved apart by class if the mode says so.
+  [[nodiscard]] Shape of(const Candidate& candidate) const;
+
+  /// Only boxes of one group affect each other.
+  [[nodiscard]] std::int32_t group_of(const Candidate& candidate) const {
+    return is_one_group_ ? 0 : candidate.class_id;
+  }
+
+ private:
+  const Task& task_;
+  bool offsets_;
+  bool is_one_group_;
+  bool area_from_size_;
+  float class_offset_;
+};
 
 /// Takes the figure of `candidate` through the letterbox, and its box to the output format.
-Figure for_output(const Task& task, const Candidate& candidate, Figure figure);
+void prepare_for_output(const Task& task, const Candidate& candidate, Figure& figure);
 
 }  // namespace cldet::reference

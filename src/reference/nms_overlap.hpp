@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "cldet/nms_options.hpp"
 
@@ -17,6 +18,16 @@ struct Shape {
   float area = 0;
   bool empty = true;
 };
+
+inline bool is_empty(float width, float height) {
+  return !(width > 0 && height > 0 && width * height < std::numeric_limits<float>::infinity());
+}
+
+inline Shape upright_shape(const std::array<float, 4>& corners, float pixel) {
+  const float width = (corners[2] - corners[0]) + pixel;
+  const float height = (corners[3] - corners[1]) + pixel;
+  return {corners, 0, width * height, is_empty(width, height)};
+}
 
 /// A quotient that is yet to be divided. The default stands for no overlap.
 struct Overlap {

@@ -51,6 +51,11 @@ Scores::Scores(const Task& task)
   }
 }
 
+bool Scores::is_valid(Place place) const {
+  const auto [first, end] = valid_boxes_[place.image];
+  return place.box >= first && place.box < end;
+}
+
 float Scores::probability(float value) const {
   const bool is_logit = task_.contents.score_coding == ScoreCoding::logits;
   return is_logit && !task_.ranks_logits ? sigmoid(value) : value;
@@ -60,9 +65,13 @@ bool Scores::clears(float score, float least) const {
   return task_.rules.score_at_least ? score >= least : score > least;
 }
 
-bool Scores::passes(std::int32_t class_id, float score) const {
+bool Scores::passes(float score) const {
+  return threshold_ ? clears(score, *threshold_) : !std::isnan(score);
+}
+
+bool Scores::passes_in_class(std::int32_t class_id, float score) const {
   const HostNmsInputs& inputs = task_.inputs;
-  if (threshold_ && !clears(score, *threshold_)) return false;
+  if (class_id == task_.options.background_class) return false;
   if (inputs.class_thresholds && !clears(score, float_at(*inputs.class_thresholds, {class_id})))
     return false;
   if (!inputs.head || inputs.head->allowed_classes.empty()) return true;
@@ -73,7 +82,7 @@ bool Scores::passes(std::int32_t class_id, float score) const {
 /// That of the box's first score.
 std::int32_t Scores::first_class_id(Place place) const {
   const auto& ids = task_.inputs.classes;
-  return ids ? static_cast<std::int32_t>(integer_at(*ids, {place.image, place.box})) : 0;
+  return ids ? static_cast<std::int32_t>(integer_at(*ids, place.image, place.box)) : 0;
 }
 
 void Scores::decode(Place place, Range columns) {
@@ -95,6 +104,7 @@ void Scores::decode(Place place, Range columns) {
 
 void Scores::find_in_box(Place place, Range columns, Candidates& found) {
   const NmsOptions& options = task_.options;
+  if (!is_valid(place)) return;
   if (options.threshold_objectness && task_.contents.has_objectness && threshold_ &&
       !clears(probability(task_.source->objectness(place)), *threshold_)) {
     return;
@@ -102,7 +112,7 @@ void Scores::find_in_box(Place place, Range columns, Candidates& found) {
   decode(place, columns);
   const std::int32_t first_id = first_class_id(place);
   const auto offer = [&](std::int32_t column) {
-    if (passes(first_id + column, scores_[column]))
+    if (passes(scores_[column]) && passes_in_class(first_id + column, scores_[column]))
       found.push_back({place, first_id + column, scores_[column]});
   };
   std::int32_t best = -1;
@@ -121,16 +131,34 @@ void Scores::find_in_box(Place place, Range columns, Candidates& found) {
   if (best >= 0) offer(best);
 }
 
-void Scores::find(std::int32_t image, const std::vector<Listed>* among, Candidates& found) {
-  const auto [first, end] = valid_boxes_[image];
-  if (found.empty()) found.reserve(among != nullptr ? among->size() : end - first);
-  if (among == nullptr) {
-    const Range all{0, task_.contents.classes};
-    for (std::int32_t box = first; box < end; ++box) find_in_box({image, box}, all, found);
-    return;
+void Scores::find(std::int32_t image, Candidates& found) {
+  for (std::int32_t box = 0; box < task_.contents.boxes; ++box) {
+    find_in_box({image, box}, {0, task_.contents.classes}, found);
   }
-  for (const auto& [box, first_column, end_column] : *among) {
-    if (box >= first && box < end) find_in_box({image, box}, {first_column, end_column}, found);
+}
+
+bool Scores::stand_alone() const {
+  const Contents& contents = task_.contents;
+  return !contents.has_objectness && contents.score_coding != ScoreCoding::softmax &&
+         (!task_.options.best_class_only || contents.classes == 1);
+}
+
+void Scores::sift(Candidates& pairs) const {
+  const HostNmsInputs& inputs = task_.inputs;
+  if (inputs.classes) {
+    for (Candidate& pair : pairs) pair.class_id = first_class_id(pair.place);
+  }
+  if (task_.contents.score_coding == ScoreCoding::logits) {
+    for (Candidate& pair : pairs) pair.score = probability(pair.score);
+  }
+  const auto drop = [&](const auto& fails) {
+    pairs.erase(std::remove_if(pairs.begin(), pairs.end(), fails), pairs.end());
+  };
+  drop([&](const Candidate& pair) { return !passes(pair.score); });
+  if (inputs.valid_boxes) drop([&](const Candidate& pair) { return !is_valid(pair.place); });
+  if (task_.options.background_class || inputs.class_thresholds ||
+      (inputs.head && !inputs.head->allowed_classes.empty())) {
+    drop([&](const Candidate& pair) { return !passes_in_class(pair.class_id, pair.score); });
   }
 }
 

@@ -35,7 +35,10 @@ class Row {
         step_(step),
         quantization_(quantization) {}
 
-  float operator[](std::int64_t i) const {
+  float operator[](std::int64_t i) const { return beyond_first(i * step_); }
+
+  /// The element that lies `i` after the first in memory, in this row or not.
+  [[nodiscard]] float beyond_first(std::int64_t i) const {
     if (type_ == Type::f32) return load<float>(i);
     if (type_ == Type::f16) return runtime::from_half(load<std::uint16_t>(i));
     const std::int64_t stored = type_ == Type::i8 ? load<std::int8_t>(i) : load<std::uint8_t>(i);
@@ -61,7 +64,7 @@ class Row {
   template <class Value>
   [[nodiscard]] Value load(std::int64_t i) const {
     Value value;
-    std::memcpy(&value, static_cast<const char*>(data_) + (first_ + i * step_) * sizeof value,
+    std::memcpy(&value, static_cast<const char*>(data_) + (first_ + i) * sizeof value,
                 sizeof value);
     return value;
   }
@@ -84,8 +87,8 @@ struct Sheet {
 
 /// A box of the inputs. Its image is a tile if there are tiles.
 struct Place {
-  std::int32_t image = 0;
-  std::int32_t box = 0;
+  std::int32_t image;
+  std::int32_t box;
 };
 
 /// What a source holds.

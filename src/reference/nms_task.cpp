@@ -18,8 +18,7 @@ Task::Task(const HostNmsInputs& valid_inputs, const NmsOptions& given)
 
   if (rules.static_class_slots && given.max_per_class == 0) options.max_per_class = no_limit;
   if (inputs.head && inputs.head->model.limits_pairs_to_boxes) {
-    const std::int64_t tiles = inputs.tiles ? contents.images : 1;
-    options.max_candidates = std::min(given.max_candidates, tiles * contents.boxes);
+    options.max_candidates = std::min(given.max_candidates, std::int64_t{tiles()} * contents.boxes);
   }
 
   const bool nothing_to_offset =
@@ -32,10 +31,8 @@ Task::Task(const HostNmsInputs& valid_inputs, const NmsOptions& given)
     options.overlap = OverlapMeasure::probiou;
   }
 
-  const bool only_compares_scores =
-      (options.method == NmsMethod::greedy || options.method == NmsMethod::fast ||
-       options.method == NmsMethod::none) &&
-      options.merge != BoxMerge::weighted && options.merged_score == MergedScore::owner;
+  const bool only_compares_scores = !decays_scores() && options.merge != BoxMerge::weighted &&
+                                    options.merged_score == MergedScore::owner;
   const bool multiplies_scores = contents.has_objectness && !contents.scores_by_objectness_alone;
   ranks_logits = contents.score_coding == ScoreCoding::logits && !multiplies_scores &&
                  !inputs.class_thresholds && only_compares_scores;

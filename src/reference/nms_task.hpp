@@ -14,13 +14,22 @@ namespace cldet::reference {
 
 /// A (box, class) pair.
 struct Candidate {
-  Place place{};
-  std::int32_t class_id = 0;
-  float score = 0;  ///< Still a logit if `Task::ranks_logits`.
-  Shape shape{};
+  Place place;
+  std::int32_t class_id;
+  float score;  ///< Still a logit if `Task::ranks_logits`.
 };
 
 using Candidates = std::vector<Candidate>;
+
+/// An image after suppression. Both lists are in rank order.
+struct Outcome {
+  Candidates entered;  ///< Those within the limits on candidates. Only owners need them.
+  Candidates kept;
+
+  /// If they are needed: for each of `entered`, where in `kept` it is, or else the best one there
+  /// that suppresses it; or -1.
+  std::vector<std::int32_t> owners;
+};
 
 /// Valid inputs, and their options with nothing left for the rules or the model to settle.
 struct Task {
@@ -42,6 +51,25 @@ struct Task {
   }
 
   [[nodiscard]] bool is_rotated() const { return contents.box_format == BoxFormat::rotated; }
+
+  /// The images of the outputs, and how many of the inputs' make one of those.
+  [[nodiscard]] std::int32_t images() const { return inputs.tiles ? 1 : contents.images; }
+  [[nodiscard]] std::int32_t tiles() const { return inputs.tiles ? contents.images : 1; }
+
+  [[nodiscard]] bool needs_owners() const {
+    return options.find_owners || options.merge != BoxMerge::none;
+  }
+
+  [[nodiscard]] bool decays_scores() const {
+    return options.method != NmsMethod::greedy && options.method != NmsMethod::fast &&
+           options.method != NmsMethod::none;
+  }
+
+  /// Whether the method starts afresh for each class. Plain greedy NMS gives the same in one pass.
+  [[nodiscard]] bool goes_class_by_class() const {
+    const bool is_plain = options.method == NmsMethod::greedy && options.eta == 1;
+    return contents.classes > 1 && options.class_mode == ClassMode::compare && !is_plain;
+  }
 
   const HostNmsInputs& inputs;
   const engine::Rules& rules;
