@@ -1,8 +1,9 @@
-// The scan must never hide a candidate from the reference.
+// The host's scan, ranking and sweep must give just what the reference gives without them.
 #include <cmath>
 
 #include "harness/spy.hpp"
 #include "host/result.hpp"
+#include "nms/random_inputs.hpp"
 #include "nms/random_problem.hpp"
 
 namespace cldet::test {
@@ -42,6 +43,111 @@ TEST_CASE("the host gives the reference's results on random heads", "[host]") {
         check_on_host(random_problem(++seed, recipe));
       }
     }
+  }
+}
+
+TEST_CASE("the host gives the reference's results for every method and measure", "[host]") {
+  using Measure = OverlapMeasure;
+  std::vector<Recipe> recipes(12);
+  recipes[1].class_ids = true;
+  recipes[2].owners = true;
+  recipes[3].overlap = Measure::ios;
+  recipes[4].overlap = Measure::diou;
+  recipes[5].anchors = true;
+  recipes[6].method = NmsMethod::fast;
+  recipes[7].method = NmsMethod::soft_linear;
+  recipes[8].method = NmsMethod::matrix_gaussian;
+  recipes[9].rotated = recipes[10].rotated = recipes[11].rotated = true;
+  recipes[10].overlap = Measure::ios;
+  recipes[11].overlap = Measure::probiou;
+  std::uint64_t seed = 0;
+  for (Recipe& recipe : recipes) {
+    const bool is_cheap = !recipe.rotated && !decays(recipe.method);
+    for (int round = 0; round < (is_cheap ? 60 : 12); ++round) {
+      recipe.boxes = is_cheap && round % 4 == 0 ? 400 : 50;
+      check_on_host(random_problem(++seed, recipe));
+    }
+  }
+}
+
+/// Each image has a square and a copy of it, moved along one axis until their IoU is about `iou`.
+/// No boxes with that IoU lie farther apart.
+Problem pairs_around(double iou, double side, double origin) {
+  constexpr std::int64_t images = 400;
+  Random random(1);
+  Values boxes;
+  for (std::int64_t image = 0; image < images; ++image) {
+    const double size = side * random.uniform(1, 2);
+    const double slack = pick(random, {1e-6, 0.02, 0.5}) * random.uniform(-1, 1);
+    const double shift = size * ((1 - iou) / (1 + iou) + slack) * pick(random, {-1, 1});
+    for (const double move : {0.0, shift}) {
+      const double x = origin + (image % 2 == 0 ? move : 0);
+      const double y = origin + (image % 2 == 0 ? 0 : move);
+      boxes.insert(boxes.end(), {x, y, x + size, y + size});
+    }
+  }
+  Problem problem;
+  problem.inputs = {problem.hold(Array(Type::f32, {images, 2, 4}, boxes)),
+                    problem.hold(Array(Type::f32, {images, 2}))};
+  problem.options.iou_threshold = iou;
+  return problem;
+}
+
+TEST_CASE("the host misses no match at the very threshold", "[host]") {
+  const auto [side, origin] =
+      GENERATE(table<double, double>({{30, 5}, {3e-23, 0}, {6e18, 0}, {8, -3e7}, {1, 0}}));
+  for (const double iou : {0.0, 1e-4, 0.3, 0.5, 0.9, 1.0}) {
+    for (const Peer rules : {Peer::onnx, Peer::openvino, Peer::glow}) {
+      Problem problem = pairs_around(iou, side, origin);
+      problem.options.rules = rules;
+      check_on_host(problem);
+      problem.options.eta = 0.5;
+      check_on_host(problem);
+      problem.options.plus_one = true;
+      check_on_host(problem);
+    }
+  }
+}
+
+TEST_CASE("the host finds matches by areas that are not those between the corners", "[host]") {
+  // FP32 has steps of 2 here, so the corners of a side of 2.2 are 4 apart.
+  Problem problem = one_image({{2e7, 0, 2.2, 1}, {2e7 + 2, 0, 2.2, 1}});
+  problem.options.box_format = BoxFormat::center;
+  problem.options.rules = Peer::mxnet;
+  problem.options.iou_threshold = 0.7;
+  CHECK(nms_on_host(problem.inputs, problem.options).detections.size() == 1);
+}
+
+/// `scores` is [B,C,N], and the boxes are empty.
+Problem top_k(Array scores) {
+  Problem problem;
+  problem.inputs.boxes = problem.hold(Array(Type::f32, {scores.shape()[0], scores.shape()[2], 4}));
+  problem.inputs.scores = problem.hold(std::move(scores));
+  problem.options.method = NmsMethod::none;
+  return problem;
+}
+
+TEST_CASE("the host ranks long lists of any scores", "[host]") {
+  Random random(1);
+  for (int kind = 0; kind < score_kinds; ++kind) {
+    Problem problem =
+        top_k(random_scores(random, static_cast<Scores>(kind), Type::f32, {1, 3, 1500}));
+    for (const Peer rules : {Peer::onnx, Peer::opencv}) {
+      problem.options.rules = rules;
+      check_on_host(problem);
+    }
+  }
+}
+
+TEST_CASE("the host takes more hits and images than it lists at first", "[host]") {
+  Random random(1);
+  const Dims shape = GENERATE(Dims{1, 100, 3000}, Dims{5, 4, 2000});
+  Problem problem = top_k(random_scores(random, Scores::rising, Type::f32, shape));
+  problem.options.score_threshold = 0.01;
+  problem.options.max_total = 50;
+  for (const bool best_class_only : {false, true}) {
+    problem.options.best_class_only = best_class_only;
+    check_on_host(problem);
   }
 }
 
