@@ -17,9 +17,6 @@ namespace {
 /// Until the host is chosen, the scan stops after the image that brings it to this many hits.
 constexpr std::int64_t enough_hits = 1 << 14;
 
-/// Of one image. More are listed only where each is about to be a candidate.
-constexpr std::int64_t most_hits = 1 << 18;
-
 /// Nanoseconds for each candidate, beside its pairs.
 double candidate_price(const reference::Task& task) {
   if (task.is_rotated() && task.options.method != NmsMethod::none) return 1000;
@@ -70,7 +67,7 @@ NmsOnHost::NmsOnHost(const HostNmsInputs& inputs, const NmsOptions& options)
     : task_(inputs, options) {
   std::int64_t count = 0;
   for (std::int32_t part = 0; part < task_.contents.images && count < enough_hits; ++part) {
-    count += hits_.emplace_back(scan(task_, part, most_hits)).count;
+    count += hits_.emplace_back(scan(task_, part)).count;
   }
 }
 
@@ -98,12 +95,10 @@ double NmsOnHost::microseconds() const {
   const double rivals = stops_early ? std::min(entrants, number(options.max_total)) : entrants;
   const double pairs = images * entrants * rivals * share_of_rivals(task_, hits_[0], entrants);
   const reference::Contents& contents = task_.contents;
-  const double decoded_scores =
-      contents.images * (contents.has_objectness
-                             ? std::min<double>(hits_per_part(), contents.boxes) * contents.classes
-                             : hits_per_part());
-  return (3 * decoded_scores + candidates * candidate_price(task_) + pairs * pair_price(task_)) /
-         1000;
+  double scores = hits_per_part();
+  if (contents.has_objectness) scores = std::min<double>(scores, contents.boxes) * contents.classes;
+  const double decoding = 3 * scores * contents.images;
+  return (decoding + candidates * candidate_price(task_) + pairs * pair_price(task_)) / 1000;
 }
 
 HostNmsResult NmsOnHost::run() const {
@@ -114,7 +109,7 @@ HostNmsResult NmsOnHost::run() const {
     reference::Candidates candidates;
     for (std::int32_t part = image; part < image + task_.tiles(); ++part) {
       const bool is_scanned = static_cast<std::size_t>(part) < hits_.size();
-      find_candidates(task_, scores, part, is_scanned ? hits_[part] : scan(task_, part, most_hits),
+      find_candidates(task_, scores, part, is_scanned ? hits_[part] : scan(task_, part),
                       candidates);
     }
     const reference::Outcome outcome = sweep(task_, std::move(candidates));

@@ -81,7 +81,9 @@ void find_in_line(const char* line, std::int64_t step, std::int64_t count, Patte
   };
   const auto all_miss = [=](std::int64_t start, std::int64_t length) {
     Signed least = std::numeric_limits<Signed>::max();
+#ifndef __clang__  // It would unroll before it vectorises.
 #pragma GCC unroll 8
+#endif
     for (std::int64_t i = 0; i < length; ++i) least = std::min(least, moved(start + i));
     return least > last;
   };
@@ -189,7 +191,7 @@ std::optional<Tests> tests_for(const Task& task) {
                {{*least / beyond_one}, {*least / beyond_one, true}}};
 }
 
-/// Where nothing can be ruled out, every score is a hit.
+/// Lists up to `most`. Without tests, every score is a hit.
 Hits hits_of(const Task& task, const std::optional<Tests>& tests, std::int32_t image,
              std::int64_t most) {
   const reference::Contents& contents = task.contents;
@@ -229,10 +231,12 @@ void find_in_boxes(const Task& task, reference::Scores& scores, const Candidates
 
 }  // namespace
 
-Hits scan(const Task& task, std::int32_t image, std::int64_t most) {
+Hits scan(const Task& task, std::int32_t image) {
+  const std::int64_t scores = std::int64_t{task.contents.boxes} * task.contents.classes;
   const std::optional<Tests> tests = tests_for(task);
-  if (tests) return hits_of(task, tests, image, most);
-  return {std::int64_t{task.contents.boxes} * task.contents.classes, std::nullopt};
+  if (!tests) return {scores, std::nullopt};
+  // A long list takes no more memory than FP16 scores, as a device may yet get the work.
+  return hits_of(task, tests, image, std::max<std::int64_t>(1 << 18, scores / 8));
 }
 
 void find_candidates(const Task& task, reference::Scores& scores, std::int32_t image, Hits hits,

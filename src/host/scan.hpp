@@ -17,8 +17,8 @@ struct Hits {
   std::optional<reference::Candidates> list;
 };
 
-/// Lists up to `most`. Errs on the side of a hit, so the reference alone decides what passes.
-Hits scan(const reference::Task& task, std::int32_t image, std::int64_t most);
+/// Errs on the side of a hit, so the reference alone decides what passes.
+Hits scan(const reference::Task& task, std::int32_t image);
 
 /// Appends the candidates of an image or tile, from its hits if they are listed.
 void find_candidates(const reference::Task& task, reference::Scores& scores, std::int32_t image,

@@ -23,6 +23,8 @@ using reference::Task;
 /// x1, y1, x2, y2 of a shape's *core*. Two shapes can match only if their cores touch.
 using Core = std::array<float, 4>;
 
+/// The bounds leave a margin for the rounding of the exact test. Their own rounding is monotonic,
+/// so cores that would touch still do.
 class Cores {
  public:
   Cores(const Task& task, const Matcher& matcher)

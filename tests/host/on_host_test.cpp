@@ -118,6 +118,13 @@ TEST_CASE("the host finds matches by areas that are not those between the corner
   CHECK(nms_on_host(problem.inputs, problem.options).detections.size() == 1);
 }
 
+TEST_CASE("the host finds rotated boxes that share only their tips", "[host]") {
+  Problem problem = one_image({{0, 0, 1, 100, pi / 2}, {99, 0, 100, 1, 0}});
+  problem.options.box_format = BoxFormat::rotated;
+  problem.options.iou_threshold = 0;
+  CHECK(nms_on_host(problem.inputs, problem.options).detections.size() == 1);
+}
+
 /// `scores` is [B,C,N], and the boxes are empty.
 Problem top_k(Array scores) {
   Problem problem;
