@@ -85,8 +85,8 @@ void GatherNdPlan::State::launch_gather(runtime::Launcher& launcher, const Gathe
                     outputs.status ? outputs.status->data : nullptr, chain...);
   };
   if (computes) {
-    std::array<cl_mem, gather::MAX_OPERANDS> operands{};
-    for (std::size_t i = 0; i < inputs.operands.size(); ++i) operands[i] = inputs.operands[i].data;
+    runtime::Buffers<gather::MAX_OPERANDS> operands;
+    for (std::size_t i = 0; i < inputs.operands.size(); ++i) operands.handles.at(i) = inputs.operands[i].data;
     launch(constants, operands);
   } else {
     launch();

@@ -38,6 +38,7 @@ TEST_CASE("the largest NMS kernel leaves a quarter of the argument bytes free", 
   HostNmsInputs host = head_inputs(head.view(), HeadLayout::yolov5);
   SECTION("plain tensors") {}
   SECTION("a pyramid with so many tensors that it passes the most buffers") {
+    host = {};
     host.head = {model_of(HeadLayout::yolox)};
     host.head->model.input_size = {8, 8};
     host.head->model.strides = {8, 16, 32, 64, 128};
