@@ -155,8 +155,10 @@ INLINE void settle_in_order(const Band* band, __local Verdicts* v, uint words) {
   if (!CPU_DEVICE && words == 0) return;
   uint word = 0;
   do {
+    // After the barriers, this search makes PoCL 6's compiler abort.
+    const uint next = next_open_word(v, word + 1, words);
     settle_word(band, v, word, ~(v->settled[word].x | v->settled[word].y));
-    word = next_open_word(v, word + 1, words);
+    word = next;
   } while (word < words);
 }
 
