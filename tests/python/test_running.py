@@ -29,18 +29,18 @@ def where(count, **keywords):
 def test_the_default_goes_by_size_and_by_what_is_compiled():
     name, is_gpu = cldet.devices()[0].name, cldet.devices()[0].is_gpu
     assert {where(3000) for _ in range(30)} == {"host"}
-    assert [where(12000), where(12000), where(100)] == ["host", name, "host"]
+    assert [where(20000), where(20000), where(100)] == ["host", name, "host"]
     assert where(3000) == (name if is_gpu else "host")
     cldet.configure()
-    assert where(200_000) == name
+    assert where(300_000) == name
 
 
 @pytest.mark.usefixtures("fresh")
 def test_the_default_sees_that_many_classes_leave_few_pairs(rng):
-    boxes, scores = crowd(12000)
+    boxes, scores = crowd(20000)
     for classes, is_on_host in [(80, True), (1, False)]:
         for _ in range(3):
-            cldet.batched_nms(boxes, scores, rng.integers(classes, size=12000), 0.5)
+            cldet.batched_nms(boxes, scores, rng.integers(classes, size=20000), 0.5)
         assert (cldet.last_device() == "host") == is_on_host
 
 
@@ -56,7 +56,7 @@ def test_ways_to_name_a_device(monkeypatch):
         where(10, device=0)
 
     monkeypatch.setenv("CLDET_DEVICE", "host")
-    assert {where(9000) for _ in range(4)} == {"host"}
+    assert {where(20000) for _ in range(4)} == {"host"}
     with pytest.raises(ValueError, match=r"CLDET_DEVICE: expected part of the name .* got 'host'"):
         where(10, device="opencl")
     monkeypatch.delenv("CLDET_DEVICE")
@@ -89,9 +89,9 @@ def test_the_cache_keeps_to_its_bound():
 @pytest.mark.usefixtures("fresh")
 def test_what_the_device_cannot_hold_runs_on_the_host():
     cldet.configure(tuning="max_alloc=100000")
-    assert where(12000) == "host"
+    assert where(20000) == "host"
     with pytest.warns(UserWarning, match="ran on the host, as .* largest buffer"):
-        assert where(12000) == "host"
+        assert where(20000) == "host"
 
 
 def test_threads_get_their_own_results():
@@ -139,14 +139,14 @@ def test_the_process_may_end_while_daemon_threads_work(script):
 def test_without_a_driver(script, tmp_path):
     program = """
         import cldet, scenes
-        print(cldet.devices(), {len(cldet.nms(*scenes.crowd(9000), 1)) for _ in range(4)})
+        print(cldet.devices(), {len(cldet.nms(*scenes.crowd(20000), 1)) for _ in range(4)})
         try:
             cldet.nms(scenes.THREE, [3, 2, 1], 0.5, device="opencl")
         except RuntimeError as error:
             print(cldet.last_device(), error)
     """
     output = script(program, OCL_ICD_VENDORS=str(tmp_path), OCL_ICD_FILENAMES="")
-    assert output.startswith("[] {9000}\nhost device: found no OpenCL device")
+    assert output.startswith("[] {20000}\nhost device: found no OpenCL device")
 
 
 IN_A_FORK = """
@@ -154,7 +154,7 @@ import multiprocessing, scenes
 def work():
     import cldet
     for _ in range(2):
-        cldet.nms(*scenes.crowd(12000), 0.5)
+        cldet.nms(*scenes.crowd(20000), 0.5)
     print("host" if cldet.last_device() == "host" else "device", flush=True)
     try:
         print(cldet.nms(scenes.THREE, [3, 2, 1], 0.5, device="opencl").tolist(), flush=True)
