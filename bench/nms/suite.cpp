@@ -41,9 +41,8 @@ std::vector<std::pair<std::string, MakeProblem>> main_workloads() {
 }
 
 std::vector<AddBaseline> baselines_of(const std::string& name) {
-  if (name == "slide") return {add_host_grid};  // A quadratic loop would take minutes.
-  if (name == "dense") return {add_host_grid, add_host_loop, add_host_default};
-  if (name == "stage2" || name == "crowd" || name == "proposals") {
+  if (name == "slide") return {add_host_grid, add_no_device};  // The loop would take minutes.
+  if (name == "stage2" || name == "crowd" || name == "proposals" || name == "dense") {
     return {add_host_grid, add_host_loop, add_no_device, add_host_default};
   }
   return {add_host_loop, add_no_device, add_host_default};
@@ -87,7 +86,7 @@ void add_worst_cases() {
   add_nms("worst/identical", [] { return multiclass(raster(count, count, 0, false), all, 0.5); });
   add_nms("worst/tied-raster", [] { return multiclass(raster(count, 316, 2, true), all, 0.5); });
   add_compared("worst/chain", [] { return multiclass(raster(count, count, 3, false), all, 0.5); },
-               {add_host_grid});
+               {add_host_grid, add_no_device});
   add_nms("worst/disjoint", [] { return multiclass(raster(count, 316, 12, false), all, 0.5); });
   add_nms("worst/low-iou", [] { return multiclass(tiled_faces(count), all, 0.05); });
   add_nms("worst/no-threshold", [] { return multiclass(coco_images(1), all, 0.45, 300); });

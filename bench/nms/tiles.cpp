@@ -56,8 +56,7 @@ Problem side_by_side(std::int64_t count) {
 const Suite suite([] {
   if (!has_real_data()) return;
   add_compared("tiles", [] { return side_by_side(862); });
-  // No baseline here has a grid for it, and a quadratic loop would only flatter the device.
-  add_compared("tiles-100k", [] { return side_by_side(100000); }, {});
+  add_compared("tiles-100k", [] { return side_by_side(100000); });
 });
 
 }  // namespace

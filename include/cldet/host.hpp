@@ -58,9 +58,9 @@ class CLDET_API HostNmsPlan {
   std::unique_ptr<host::NmsOnDevice> state_;
 };
 
-/// NMS without OpenCL: `reference::nms` on the boxes that a quick scan of the scores lets through.
-/// For an ordinary frame it is faster than a transfer to a device, but its time grows with
-/// candidates times detections.
+/// NMS without OpenCL, on the calling thread, with the results of `reference::nms`. For an ordinary
+/// frame it is faster than a transfer to a device. At worst its time grows with candidates times
+/// detections.
 CLDET_API HostNmsResult nms_on_host(const HostNmsInputs& inputs, const NmsOptions& options = {});
 
 }  // namespace cldet

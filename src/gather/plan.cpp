@@ -86,7 +86,8 @@ void GatherNdPlan::State::launch_gather(runtime::Launcher& launcher, const Gathe
   };
   if (computes) {
     runtime::Buffers<gather::MAX_OPERANDS> operands;
-    for (std::size_t i = 0; i < inputs.operands.size(); ++i) operands.handles.at(i) = inputs.operands[i].data;
+    for (std::size_t i = 0; i < inputs.operands.size(); ++i)
+      operands.handles.at(i) = inputs.operands[i].data;
     launch(constants, operands);
   } else {
     launch();

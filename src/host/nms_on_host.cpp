@@ -1,6 +1,7 @@
 #include "host/nms_on_host.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "host/sweep.hpp"
@@ -32,6 +33,13 @@ double pair_price(const reference::Task& task) {
   if (options.overlap == OverlapMeasure::probiou) return is_greedy ? 3 : 20;
   if (task.decays_scores()) return task.is_rotated() ? 20 : 2;
   return is_greedy ? 0.03 : 0.1;
+}
+
+/// How many of its `rivals` a candidate is tested against. The sweep's strips hold a square root.
+double tested_rivals(const reference::Task& task, double rivals) {
+  constexpr double where_strips_pay = 10000;
+  const bool has_cores = task.options.overlap != OverlapMeasure::probiou && !task.decays_scores();
+  return has_cores ? std::min(rivals, std::sqrt(where_strips_pay * rivals)) : rivals;
 }
 
 /// The share of the pairs of candidates that have to be tested, from a sample of their classes.
@@ -93,7 +101,8 @@ double NmsOnHost::microseconds() const {
   const double entrants = std::min(candidates / images, number(options.max_candidates));
   const bool stops_early = options.method == NmsMethod::greedy && !task_.inputs.tiles;
   const double rivals = stops_early ? std::min(entrants, number(options.max_total)) : entrants;
-  const double pairs = images * entrants * rivals * share_of_rivals(task_, hits_[0], entrants);
+  const double share = share_of_rivals(task_, hits_[0], entrants);
+  const double pairs = images * entrants * tested_rivals(task_, rivals * share);
   const reference::Contents& contents = task_.contents;
   double scores = hits_per_part();
   if (contents.has_objectness) scores = std::min<double>(scores, contents.boxes) * contents.classes;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "host/ranking.hpp"
+#include "host/rivals.hpp"
 #include "host/vectors.hpp"
 #include "reference/nms_match.hpp"
 #include "reference/nms_methods.hpp"
@@ -19,9 +20,6 @@ using reference::Matcher;
 using reference::Outcome;
 using reference::Shape;
 using reference::Task;
-
-/// x1, y1, x2, y2 of a shape's *core*. Two shapes can match only if their cores touch.
-using Core = std::array<float, 4>;
 
 /// The bounds leave a margin for the rounding of the exact test. Their own rounding is monotonic,
 /// so cores that would touch still do.
@@ -59,43 +57,6 @@ class Cores {
   float pixel_;
   bool is_unbounded_ = false;
   float inset_ = 0;
-};
-
-/// The cores of the boxes that can suppress others, each with a number.
-class Rivals {
- public:
-  void push_back(const Core& core, std::int32_t number) {
-    const std::size_t lane = count_++ % lanes;
-    if (lane == 0) blocks_.emplace_back().cores[0].fill(std::numeric_limits<float>::quiet_NaN());
-    for (std::size_t i = 0; i < 4; ++i) blocks_.back().cores[i][lane] = core[i];
-    blocks_.back().numbers[lane] = number;
-  }
-
-  /// The first number whose core touches `core` and that `matches`, or -1.
-  template <class Matches>
-  [[nodiscard]] std::int32_t find(const Core& core, const Matches& matches) const {
-    for (const Block& block : blocks_) {
-      std::uint32_t touching = lanes_where(lanes, [&](int lane) {
-        const auto& [x1, y1, x2, y2] = block.cores;
-        return (int{x1[lane] <= core[2]} & int{y1[lane] <= core[3]} & int{x2[lane] >= core[0]} &
-                int{y2[lane] >= core[1]}) != 0;
-      });
-      for (; touching != 0; touching &= touching - 1) {
-        const std::int32_t number = block.numbers[first_lane(touching)];
-        if (matches(number)) return number;
-      }
-    }
-    return -1;
-  }
-
- private:
-  struct Block {
-    std::array<std::array<float, lanes>, 4> cores;
-    std::array<std::int32_t, lanes> numbers;
-  };
-
-  std::vector<Block> blocks_;
-  std::size_t count_ = 0;
 };
 
 class Sweep {
@@ -160,7 +121,7 @@ class Sweep {
     const std::int32_t match = group.rivals.find(core, [&](std::int32_t rival) {
       return matcher_.too_much(matcher_.overlap(rival_shapes_[rival], shape), threshold);
     });
-    if (match >= 0 && options_.method == NmsMethod::greedy) return match;
+    if (match != Rivals::none && options_.method == NmsMethod::greedy) return match;
 
     OfClass& own = of_class(entrant.class_id);  // May move `group`.
     if (outcome_.kept.size() == most_kept_ || own.kept == options_.max_per_class) return -1;
@@ -169,7 +130,7 @@ class Sweep {
       rivals.push_back(core, static_cast<std::int32_t>(rival_shapes_.size()));
       rival_shapes_.push_back(shape);
     }
-    if (match >= 0) return -1;
+    if (match != Rivals::none) return -1;
     ++own.kept;
     own.threshold = threshold_ = matcher_.next_threshold(threshold);
     outcome_.kept.push_back(entrant);

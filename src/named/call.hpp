@@ -49,7 +49,7 @@ struct Capacity {
 struct Prices {
   double host = 0;
 
-  /// Of the kernels alone, on a device that is a CPU.
+  /// Of the kernels alone, on one core of a device that is a CPU.
   double cpu_kernels = 0;
 };
 

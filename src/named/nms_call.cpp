@@ -112,7 +112,7 @@ class NmsCall : public CheckedCall {
   }
 
   Prices prices() override {
-    return {on_host().microseconds(), 0.4 * static_cast<double>(on_host().candidates())};
+    return {on_host().microseconds(), 4 * static_cast<double>(on_host().candidates())};
   }
 
   Result run_on_host() override { return result_of(on_host().run(), shapes_); }

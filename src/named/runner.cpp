@@ -1,11 +1,13 @@
 #include "named/runner.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <utility>
 
 #include "host/fork.hpp"
 #include "named/devices.hpp"
+#include "runtime/device_state.hpp"
 #include "runtime/views.hpp"
 
 namespace cldet::named {
@@ -39,6 +41,11 @@ double device_microseconds(const Call& call) {
              static_cast<double>(size_of(view.type));
   }
   return round_trip + bytes / bytes_per_microsecond;
+}
+
+/// The launches of a call are short, so only some of a large CPU's cores are counted on.
+double busy_cores(const Device& cpu) {
+  return std::min(static_cast<double>(runtime::tuning_of(cpu).compute_units), 10.0);
 }
 
 std::string kind_of(const CheckedCall& checked, const Call& call) {
@@ -176,7 +183,8 @@ Result Runner::run_where_best(CheckedCall& checked, const Call& call) {
 
   host::begin_using_opencl();
   const std::optional<Device> device = state().devices.default_if_any();
-  if (device && (device->info().is_gpu || price > device_microseconds(call) + cpu_kernels)) {
+  if (device && (device->info().is_gpu ||
+                 price > device_microseconds(call) + cpu_kernels / busy_cores(*device))) {
     try {
       Result result = run_on(*device, checked, call);
       state().update(kind, [](History& now) { now.is_compiled = true; });

@@ -70,6 +70,26 @@ TEST_CASE("the host gives the reference's results for every method and measure",
   }
 }
 
+TEST_CASE("the host finds the first match among thousands of rivals", "[host]") {
+  constexpr std::int64_t count = 2500;
+  Random random(1);
+  for (int kind = 0; kind < box_kinds; ++kind) {
+    Problem problem;
+    problem.inputs = {
+        problem.hold(random_boxes(random, static_cast<Boxes>(kind), Type::f32, {1, count, 4})),
+        problem.hold(random_scores(random, Scores::uniform, Type::f32, {1, count}))};
+    for (const OverlapMeasure overlap : {OverlapMeasure::iou, OverlapMeasure::ios}) {
+      problem.options.overlap = overlap;
+      problem.options.iou_threshold = overlap == OverlapMeasure::iou ? 0.55 : 0.7;
+      for (const NmsMethod method : {NmsMethod::greedy, NmsMethod::fast}) {
+        problem.options.method = method;
+        problem.options.find_owners = method == NmsMethod::greedy;
+        check_on_host(problem);
+      }
+    }
+  }
+}
+
 /// Each image has a square and a copy of it, moved along one axis until their IoU is about `iou`.
 /// No boxes with that IoU lie farther apart.
 Problem pairs_around(double iou, double side, double origin) {

@@ -12,6 +12,14 @@ def crowd(count, seed=1):
     return boxes.astype(np.float32), rng.random(count, np.float32)
 
 
+def soft_nms(count, **keywords):
+    """Work whose time on the host grows with the square of `count`."""
+    import cldet  # A forked worker must be the first to load it.
+
+    (found,) = cldet.multiclass_nms(*crowd(count), method="soft_linear", **keywords)
+    return found
+
+
 def greedy(boxes, scores, threshold, classes=None):
     order = np.argsort(-scores, kind="stable")
     areas = (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from scenes import THREE, crowd
+from scenes import THREE, crowd, soft_nms
 
 import cldet
 from cldet import _core
@@ -21,27 +21,35 @@ def fresh():
 
 
 def where(count, **keywords):
-    cldet.nms(*crowd(count), 0.5, **keywords)
+    soft_nms(count, **keywords)
     return cldet.last_device()
 
 
 @pytest.mark.usefixtures("fresh")
 def test_the_default_goes_by_size_and_by_what_is_compiled():
     name, is_gpu = cldet.devices()[0].name, cldet.devices()[0].is_gpu
-    assert {where(3000) for _ in range(30)} == {"host"}
-    assert [where(20000), where(20000), where(100)] == ["host", name, "host"]
-    assert where(3000) == (name if is_gpu else "host")
+    assert {where(450) for _ in range(30)} == {"host"}
+    assert [where(3000), where(3000), where(100)] == ["host", name, "host"]
+    assert where(450) == (name if is_gpu else "host")
     cldet.configure()
-    assert where(300_000) == name
+    assert where(33_000) == name
 
 
 @pytest.mark.usefixtures("fresh")
 def test_the_default_sees_that_many_classes_leave_few_pairs(rng):
-    boxes, scores = crowd(20000)
     for classes, is_on_host in [(80, True), (1, False)]:
-        for _ in range(3):
-            cldet.batched_nms(boxes, scores, rng.integers(classes, size=20000), 0.5)
-        assert (cldet.last_device() == "host") == is_on_host
+        places = [where(3000, classes=rng.integers(classes, size=3000)) for _ in range(3)]
+        assert (places[-1] == "host") == is_on_host
+
+
+@pytest.mark.usefixtures("fresh")
+def test_a_cpu_device_gets_greedy_nms_only_if_it_has_the_cores():
+    first = cldet.devices()[0]
+    for cores, expected in [(2, first.name if first.is_gpu else "host"), (10, first.name)]:
+        cldet.configure(tuning=f"compute_units={cores}")
+        for _ in range(2):
+            cldet.nms(*crowd(50_000), 0.5)
+        assert cldet.last_device() == expected
 
 
 @pytest.mark.usefixtures("fresh")
@@ -56,7 +64,7 @@ def test_ways_to_name_a_device(monkeypatch):
         where(10, device=0)
 
     monkeypatch.setenv("CLDET_DEVICE", "host")
-    assert {where(20000) for _ in range(4)} == {"host"}
+    assert {where(3000) for _ in range(4)} == {"host"}
     with pytest.raises(ValueError, match=r"CLDET_DEVICE: expected part of the name .* got 'host'"):
         where(10, device="opencl")
     monkeypatch.delenv("CLDET_DEVICE")
@@ -88,10 +96,10 @@ def test_the_cache_keeps_to_its_bound():
 
 @pytest.mark.usefixtures("fresh")
 def test_what_the_device_cannot_hold_runs_on_the_host():
-    cldet.configure(tuning="max_alloc=100000")
-    assert where(20000) == "host"
+    cldet.configure(tuning="max_alloc=10000")
+    assert where(3000) == "host"
     with pytest.warns(UserWarning, match="ran on the host, as .* largest buffer"):
-        assert where(20000) == "host"
+        assert where(3000) == "host"
 
 
 def test_threads_get_their_own_results():
@@ -139,14 +147,14 @@ def test_the_process_may_end_while_daemon_threads_work(script):
 def test_without_a_driver(script, tmp_path):
     program = """
         import cldet, scenes
-        print(cldet.devices(), {len(cldet.nms(*scenes.crowd(20000), 1)) for _ in range(4)})
+        print(cldet.devices(), {len(scenes.soft_nms(3000)) for _ in range(4)})
         try:
             cldet.nms(scenes.THREE, [3, 2, 1], 0.5, device="opencl")
         except RuntimeError as error:
             print(cldet.last_device(), error)
     """
     output = script(program, OCL_ICD_VENDORS=str(tmp_path), OCL_ICD_FILENAMES="")
-    assert output.startswith("[] {20000}\nhost device: found no OpenCL device")
+    assert output.startswith("[] {3000}\nhost device: found no OpenCL device")
 
 
 IN_A_FORK = """
@@ -154,7 +162,7 @@ import multiprocessing, scenes
 def work():
     import cldet
     for _ in range(2):
-        cldet.nms(*scenes.crowd(20000), 0.5)
+        scenes.soft_nms(3000)
     print("host" if cldet.last_device() == "host" else "device", flush=True)
     try:
         print(cldet.nms(scenes.THREE, [3, 2, 1], 0.5, device="opencl").tolist(), flush=True)
