@@ -93,7 +93,7 @@ void find_in_line(const char* line, std::int64_t step, std::int64_t count, Patte
   for (std::int64_t start = 0; start < count; start += run) {
     const std::int64_t length = std::min(run, count - start);
     for (std::size_t byte = 0; byte < run * sizeof(Bits); byte += cache_line) {
-      __builtin_prefetch(line + start * sizeof(Bits) + bytes_ahead + byte);  // Never faults.
+      prefetch(line + start * sizeof(Bits) + bytes_ahead + byte);
     }
     if (step == 1 && (length == run ? all_miss(start, run) : all_miss(start, length))) continue;
     for (std::int64_t first = start; first < start + length; first += lanes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 
 #if defined(__x86_64__) && defined(__GLIBC__) && defined(__OPTIMIZE__) && !defined(__AVX2__) && \
@@ -52,7 +53,18 @@ std::uint32_t lanes_where(int count, const Test& test) {
 
 /// There must be one.
 inline int first_lane(std::uint32_t found) {
+#ifdef __GNUC__
   return __builtin_ctz(found);
+#else
+  return static_cast<int>(std::bitset<lanes>(~found & (found - 1)).count());
+#endif
+}
+
+/// Never faults, whatever the address.
+inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
 }
 
 }  // namespace cldet::host

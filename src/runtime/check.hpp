@@ -29,8 +29,10 @@ std::string concat(const Parts&... parts) {
   return text.str();
 }
 
-/// Out of line, so that each of a run's hundred checks is only a comparison.
+/// Out of line, so that each of a run's hundred checks is only a comparison. The parts are copied,
+/// so that a check that passes need not store them in memory.
 template <class... Parts>
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 [[noreturn, gnu::cold, gnu::noinline]] void throw_error(cl_int code, Parts... message) {
   throw Error(concat(message...), code);
 }

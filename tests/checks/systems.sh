@@ -76,7 +76,9 @@ check_windows() {
   [[ $(uname -m) == x86_64 ]] || skip "this check runs x86-64 programs"
   need g++-mingw-w64-x86-64-posix
   gather_headers
-  if git grep -nE '__builtin_|__int128|__restrict__|\bssize_t\b|\bM_PI\b' include src tools; then
+  local lacking='__builtin_|__int128|__restrict__|\bssize_t\b|\bM_PI\b' guarded=src/host/vectors.hpp
+  if git grep -nE "$lacking" include src tools ":!$guarded" ||
+    grep -v '^#include' "$guarded" | "$compiler" -E -P -undef -x c++ - | grep -E "$lacking"; then
     echo "MSVC lacks what the lines above use."
     return 1
   fi
