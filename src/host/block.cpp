@@ -7,6 +7,10 @@
 #include "runtime/device_state.hpp"
 #include "runtime/memory.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace cldet::host {
 namespace {
 
@@ -29,6 +33,23 @@ bool shares_memory(const Device& device) {
 
 std::size_t size(std::int64_t bytes) {
   return static_cast<std::size_t>(bytes);
+}
+
+/// Only the device will read `target`, so a long copy does not fetch it into the cache first.
+void copy_for_upload(std::byte* target, const std::byte* source, std::size_t bytes) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  constexpr std::size_t fewest_streamed = 128 << 10;
+  if (bytes >= fewest_streamed && reinterpret_cast<std::uintptr_t>(target) % 16 == 0) {
+    for (; done + 64 <= bytes; done += 64) {
+      const auto* from = reinterpret_cast<const __m128i*>(source + done);
+      auto* to = reinterpret_cast<__m128i*>(target + done);
+      for (int i = 0; i < 4; ++i) _mm_stream_si128(to + i, _mm_loadu_si128(from + i));
+    }
+    _mm_sfence();  // Such stores are otherwise not ordered before the one that starts the upload.
+  }
+#endif
+  std::memcpy(target + done, source + done, bytes - done);
 }
 
 }  // namespace
@@ -105,7 +126,8 @@ void InputBlock::put(cl_command_queue queue, std::int64_t start, const std::byte
       check(clFlush(queue), "upload the inputs");
       unsent_start_ = unsent_end_ = start + done;
     }
-    std::memcpy(memory() + start + done, source + done, size(std::min(piece_bytes, bytes - done)));
+    copy_for_upload(memory() + start + done, source + done,
+                    size(std::min(piece_bytes, bytes - done)));
   }
   unsent_end_ = start + bytes;
 }

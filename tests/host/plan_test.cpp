@@ -156,6 +156,14 @@ TEST_CASE("inputs that only fit the device one by one are still taken", "[host]"
   check_run(plan, problem);
 }
 
+TEST_CASE("every element of a long upload arrives", "[host]") {
+  Problem problem = scene(1, 45001);  // Whole pieces, a part of one, and a few bytes more.
+  problem.options = {};
+  problem.options.method = NmsMethod::none;
+  HostNmsPlan plan(copying(), problem.inputs, problem.options);
+  check_run(plan, problem);
+}
+
 TEST_CASE("host plans give the reference's results on random problems", "[host]") {
   Recipe tiled;
   tiled.tiles = tiled.owners = true;
