@@ -116,16 +116,21 @@ def test_threads_get_their_own_results():
 
 def test_a_call_releases_the_gil():
     """With no switching by the clock, this thread runs only once the other lets it."""
-    arrays, finished = crowd(10_000), []
-    thread = threading.Thread(
-        target=lambda: finished.append(cldet.nms(*arrays, 0.5, device="host"))
-    )
+    arrays, calls_left = crowd(10_000), [None] * 1000
+
+    def work():
+        while calls_left:
+            calls_left.pop()
+            cldet.nms(*arrays, 0.5, device="host")
+
+    thread = threading.Thread(target=work)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1000)
     try:
         thread.start()
-        assert not finished
+        assert calls_left
     finally:
+        calls_left.clear()
         thread.join()
         sys.setswitchinterval(interval)
 
