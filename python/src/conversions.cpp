@@ -130,7 +130,7 @@ nb::object object_of(const named::Value& value) {
   if (numbers == nullptr) return nb::none();
   nb::list list;
   for (const double number : *numbers) list.append(number);
-  return std::move(list);
+  return nb::steal(list.release());
 }
 
 Views::~Views() {

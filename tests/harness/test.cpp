@@ -8,11 +8,12 @@
 
 namespace cldet::test {
 
-const Device& device(const std::string& tuning) {
+const Device& device(std::string_view tuning) {
   // Never destroyed: a driver may be gone by the time static objects are.
   static auto& devices = *new std::map<std::string, Device>{{"", Device()}};
   const Device& plain = devices.at("");
-  return devices.try_emplace(tuning, plain.context(), plain.info().id, DeviceOptions{"", tuning})
+  const std::string keys(tuning);
+  return devices.try_emplace(keys, plain.context(), plain.info().id, DeviceOptions{"", keys})
       .first->second;
 }
 

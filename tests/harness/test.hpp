@@ -16,6 +16,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "cldet/cldet.hpp"
 #include "support/array.hpp"
@@ -35,7 +36,7 @@ inline const std::string cpu_shaped = "serial=1,stream_group=1,team_group=1,band
 inline const std::string no_difference;
 
 /// The device under test. All tunings share a context, and each keeps its compiled kernels.
-const Device& device(const std::string& tuning = "");
+const Device& device(std::string_view tuning = "");
 
 /// Counts the current test as skipped, unless it fails. The caller must still return.
 void skip(const std::string& reason);
