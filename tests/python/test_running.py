@@ -116,7 +116,9 @@ def test_threads_get_their_own_results():
 
 def test_a_call_releases_the_gil():
     """With no switching by the clock, this thread runs only once the other lets it."""
-    arrays, calls_left = crowd(10_000), [None] * 1000
+    # Only one box is kept, since NumPy releases the GIL too when it copies a long result.
+    arrays = np.tile(np.float32(THREE[0]), (100_000, 1)), np.ones(100_000, np.float32)
+    calls_left = [None] * 1000
 
     def work():
         while calls_left:
