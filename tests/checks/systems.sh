@@ -52,10 +52,15 @@ try_arm() {
   cross_build arm Linux "$processor" "$1-g++"
   need qemu-user
   unpack_debian "$root" bookworm "$2" pocl-opencl-icd ocl-icd-libopencl1
-  # PoCL starts a linker, which must be one that runs here.
+  # PoCL starts a linker, which must be one that runs here. It then cannot see the emulated root's
+  # libgcc, so it gets the cross compiler's.
   rm -f "$root"/usr/bin/{,"$1"-}ld*
   mkdir "$scratch/bin"
-  ln -s "$(type -P "$1-ld")" "$scratch/bin/ld"
+  cat >"$scratch/bin/ld" <<END
+#!/bin/sh
+exec $1-ld "\$@" -L$(dirname "$("$1-g++" -print-libgcc-file-name)")
+END
+  chmod +x "$scratch/bin/ld"
   PATH=$scratch/bin:$PATH OCL_ICD_VENDORS=$root/usr/lib/$1/libpocl.so.2 CLDET_DEVICE='' \
     expect_detections "$3" -L "$root" "$scratch/arm/bin/cldet_quickstart"
 }
