@@ -139,11 +139,11 @@ void visit_grid(Tour& tour) {
   tour.nms(make_scene(scene).multiclass(), {});
 }
 
-/// More candidates than one tile of the sort holds, on a GPU or a CPU.
-void visit_long_sort(Tour& tour) {
+/// Two candidates a box. They must exceed a piece of the sort: 2,048 with `serial`, else 1,024.
+void visit_long_sort(Tour& tour, std::int64_t boxes) {
   NmsOptions options;
   options.max_total = 5;
-  tour.nms(make_scene({1, 2, 2100, 1, Type::f32, Type::f16}).multiclass(), options);
+  tour.nms(make_scene({1, 2, boxes, 1, Type::f32, Type::f16}).multiclass(), options);
 }
 
 void visit_nms_options(Tour& tour) {
@@ -326,7 +326,7 @@ void visit_all() {
     visit_greedy(tour);
     if (tuning.back() == '3') visit_chain(tour);
     if (tuning.back() != '2') continue;
-    visit_long_sort(tour);
+    visit_long_sort(tour, tuning.rfind(cpu, 0) == 0 ? 2100 : 550);
     visit_grid(tour);
   }
   Tour wide(gpu + ",team_group=128,algorithm=1");  // Its tiles have several words.
