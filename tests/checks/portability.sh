@@ -98,30 +98,24 @@ check_oclgrind() {
   [[ $selection == '[quick]' ]] || under_oclgrind "$tests" '[quick]'
 }
 
-# on_intel RUNTIME   Logs each test as it ends, and returns 124 or 137 at the time limit. The runtime
-# is slow to compile and keeps no cache, so the short form has a single test of NMS.
-on_intel() {
-  local limit=4h
-  [[ $selection != '[quick]' ]] || limit=10m
-  CLDET_DEVICE='Intel(R) OpenCL' OCL_ICD_VENDORS=$1/etc/OpenCL/vendors LD_LIBRARY_PATH=$1/lib \
-    timeout --foreground --kill-after 10s "$limit" "$tests" --durations yes \
-    "${selection/\[quick\]/[quick]~[nms],quick: every algorithm*}"
-}
-
+# The runtime is slow to compile and keeps no cache, so the short form has a single test of NMS.
+#
+# On the sweep in GPU-shaped groups, its compiler uses freed memory, and may then crash or hang. The
+# threshold of 0 avoids that code, and MALLOC_PERTURB_ makes such a fault show in every run.
 check_intel() {
-  local runtime=$cache/intel-opencl conda
+  local runtime=$cache/intel-opencl limit=4h conda
   [[ $(uname -m) == x86_64 ]] || skip "Intel's runtime needs x86-64"
   if [[ ! -d $runtime/etc/OpenCL/vendors ]]; then
     conda=$(type -P micromamba mamba conda | head -n 1 || true)
     [[ -n $conda ]] || skip "installing Intel's runtime needs micromamba, mamba or conda"
     "$conda" create --yes --quiet --prefix "$runtime" --channel conda-forge intel-opencl-rt
   fi
-  local status=0
-  on_intel "$runtime" || status=$?
-  ((status == 124 || status == 137)) || return "$status"
-  # Rarely, a run on this runtime falls idle for good. Wrong results get no second run.
-  echo "skipped: a first run, which was ended at its time limit"
-  on_intel "$runtime"
+  [[ $selection != '[quick]' ]] || limit=10m
+  CLDET_DEVICE='Intel(R) OpenCL' OCL_ICD_VENDORS=$runtime/etc/OpenCL/vendors \
+    LD_LIBRARY_PATH=$runtime/lib MALLOC_PERTURB_=165 \
+    CL_CONFIG_LLVM_OPTIONS=-sycl-barrier-copy-instruction-threshold=0 \
+    timeout --foreground --kill-after 10s "$limit" "$tests" --durations yes \
+    "${selection/\[quick\]/[quick]~[nms],quick: every algorithm*}"
 }
 
 # No other driver may even be loaded: ASan aborts on the way that Intel's opens its libraries.
