@@ -1,4 +1,5 @@
 // Runs every kernel and algorithm on a tiny input, for Oclgrind, and prints the kernels' names.
+// With --quick it leaves out the long lists, which are the slowest to simulate.
 //
 // The test suite cannot show uninitialised reads: it fills scratch and outputs with dirt first.
 // Here they start unwritten. No buffer is released before the end, because Oclgrind would apply
@@ -316,7 +317,7 @@ void visit_streaming(Tour& tour) {
   }
 }
 
-void visit_all() {
+void visit_all(bool quick) {
   const std::string gpu = "serial=0,stream_group=64,team_group=64,band=128,exact_divide=0";
   const std::string cpu = "serial=1,stream_group=1,team_group=1,band=0";
   for (const std::string& tuning :
@@ -332,7 +333,7 @@ void visit_all() {
   Tour wide(gpu + ",team_group=128,algorithm=1");  // Its tiles have several words.
   visit_greedy(wide);
   Tour narrow(gpu + ",team_group=32");
-  visit_long_lists(narrow);
+  if (!quick) visit_long_lists(narrow);
   visit_failure(narrow);
   for (const std::string& tuning : {gpu, cpu}) {
     Tour tour(tuning);
@@ -354,7 +355,9 @@ void visit_all() {
 }  // namespace
 }  // namespace cldet
 
-int main() try { cldet::visit_all(); } catch (const std::exception& error) {
+int main(int argc, char** argv) try {
+  cldet::visit_all(argc > 1 && std::string(argv[1]) == "--quick");
+} catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
 }

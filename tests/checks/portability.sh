@@ -87,9 +87,11 @@ expect_planted_faults_found() {
 }
 
 check_oclgrind() {
+  local tour=(build/dev/bin/cldet_kernel_tour)
+  [[ $selection != '[quick]' ]] || tour+=(--quick)
   build_oclgrind_pass
   expect_planted_faults_found
-  under_oclgrind --uninitialized build/dev/bin/cldet_kernel_tour | tee "$scratch/tour"
+  under_oclgrind --uninitialized "${tour[@]}" | tee "$scratch/tour"
   local kernel
   grep -rhoP '^KERNEL void \K\w+' kernels | while read -r kernel; do
     grep -qw "$kernel" "$scratch/tour" || { echo "kernel_tour.cpp never runs $kernel" && false; }

@@ -89,7 +89,6 @@ def test_processes_fill_one_cache_at_once(cldet):
     assert {file.suffix for file in (cldet.folder / "cache/cldet").iterdir()} == {".bin"}
 
 
-@pytest.mark.specialized
 def test_selftest(cldet):
     done = cldet.run("selftest")
     assert done.returncode == 0, done.stdout
