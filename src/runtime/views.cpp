@@ -17,7 +17,8 @@ Value buffer_info(const char* name, cl_mem buffer, cl_mem_info key) {
   return value;
 }
 
-/// True unless each axis steps over all that the axes of smaller stride span.
+/// True unless each axis steps over all that the axes of smaller stride span. The view must have
+/// elements, as only then does its extent bound the sums.
 bool may_overlap_itself(const Tensor& tensor) {
   for (std::size_t axis = 0; axis < tensor.shape.size(); ++axis) {
     std::int64_t span = 0;
@@ -94,16 +95,17 @@ void check_buffer(const char* name, cl_mem buffer, std::int64_t bytes, cl_contex
           bytes, " bytes, got ", size);
 }
 
-void check_input(const char* name, const Tensor& tensor, cl_context context) {
+std::int64_t check_input(const char* name, const Tensor& tensor, cl_context context) {
   const std::int64_t elements = check_layout(name, tensor);
   check_buffer(name, tensor.data, elements * static_cast<std::int64_t>(size_of(tensor.type)),
                context);
+  return elements;
 }
 
 void check_output(const char* name, const Tensor& tensor, const Dims& shape, cl_context context) {
   require(tensor.shape == shape, name, ": expected shape ", shape, ", got ", tensor.shape);
-  check_input(name, tensor, context);
-  require(!may_overlap_itself(tensor) || extent(tensor) == 0, name,
+  const std::int64_t elements = check_input(name, tensor, context);
+  require(elements == 0 || !may_overlap_itself(tensor), name,
           ": expected strides that keep the elements of ", shape, " apart, got ", tensor.strides);
 }
 

@@ -191,6 +191,18 @@ TEST_CASE("division works in place, also on strided views of one buffer", "[divi
                  [](const auto& all) { return all.slice(2, 0, 1); }, false);
 }
 
+// No extent bounds an empty view's strides, so arithmetic on them may overflow: see `sanitizers`.
+TEST_CASE("an empty output may have any strides", "[divide][quick]") {
+  const support::Queue queue(device());
+  const Tensor x(nullptr, Type::f16, {7, 0, 7});
+  DividePlan plan(device(), x, x);
+  for (const std::int64_t stride : {std::int64_t{0}, std::numeric_limits<std::int64_t>::max()}) {
+    Tensor output = x;
+    output.strides = {stride, stride, stride};
+    CHECK_NOTHROW(plan.enqueue(queue.get(), x, x, output));
+  }
+}
+
 TEST_CASE("bad arguments of a division are refused", "[divide][quick]") {
   support::Queue queue(device());
   const Tensor x = queue.allocate(Type::f16, {2, 3});
