@@ -1,5 +1,6 @@
 // Raw heads: layouts, objectness, logits, quantization, anchors and the letterbox.
 #include <cmath>
+#include <limits>
 
 #include "nms/problem.hpp"
 
@@ -36,6 +37,24 @@ TEST_CASE("a head without room for a class is refused", "[nms][quick]") {
   CHECK_THAT(error({1, 100, 5}, HeadLayout::yolov5, 0), mentions("at least one class"));
   CHECK_THAT(error({1, 36, 100}, HeadLayout::yolov8, 32), mentions("at least one class"));
   CHECK_THAT(error({1, 36, 100}, HeadLayout::yolov8, -1), mentions("E = -1"));
+}
+
+// No extent bounds an empty view's strides, so arithmetic on them may overflow: see `sanitizers`.
+TEST_CASE("a head without images may have any strides", "[heads][quick]") {
+  constexpr std::int64_t huge = std::numeric_limits<std::int64_t>::max();
+  Model model = model_of(HeadLayout::yolox);
+  model.input_size = {64, 64};
+  const Tensor list(nullptr, Type::f32, {0, 64 + 16 + 4, 7}, {huge, huge, huge}, huge);
+  Head planes{model};
+  for (const std::int64_t side : {8, 4, 2}) {
+    planes.tensors.push_back(
+        {Tensor(nullptr, Type::f32, {0, 7, side, side}, {huge, huge, huge, huge}, huge)});
+  }
+  for (const Head& head : {Head{model, {{list}}}, planes}) {
+    NmsInputs inputs;
+    inputs.head = head;
+    CHECK(nms_output_shapes(inputs, head_options()).count.value().shape == Dims{0});
+  }
 }
 
 TEST_CASE("logits keep their order where the sigmoid is flat", "[nms]") {

@@ -3,6 +3,7 @@
 
 #include "nms/spec/checks.hpp"
 #include "nms/spec/model.hpp"
+#include "runtime/integers.hpp"
 #include "runtime/views.hpp"
 
 namespace cldet::engine {
@@ -10,6 +11,8 @@ namespace {
 
 using runtime::concat;
 using runtime::require;
+using runtime::saturating_add;
+using runtime::saturating_multiply;
 
 constexpr std::array part_names = {"head", "boxes", "scores", "objectness", "keypoints"};
 
@@ -26,6 +29,7 @@ struct PartTensors {
   std::size_t count = 0;
 };
 
+/// Arithmetic on strides saturates: one that is never stepped, as in an empty view, has no bound.
 template <class Memory>
 class HeadReader {
  public:
@@ -55,9 +59,10 @@ class HeadReader {
       if (uses_cells_) layout.columns = cells_along(model_, level, 0);
       if (source_.level_count == 0) {
         layout.boxes.variant_stride = 0;
-        layout.keypoints.variant_stride = model_.keypoint_values * layout.keypoints.value_stride;
+        layout.keypoints.variant_stride =
+            saturating_multiply(model_.keypoint_values, layout.keypoints.value_stride);
       }
-      source_.boxes += layout.box_count;
+      source_.boxes = saturating_add(source_.boxes, layout.box_count);
     }
     if (model_.ignores_sole_class && source_.classes == 1) source_.has_objectness = false;
     return source_;
@@ -165,8 +170,8 @@ class HeadReader {
     const std::size_t box_axis = model_.boxes_last ? 2 : 1;
     const std::int64_t found = view.shape[box_axis];
     layout.variant_stride = view.strides[box_axis];
-    layout.cell_stride =
-        layout.variant_stride * (source_.level_count > 0 ? model_.boxes_per_cell : 1);
+    layout.cell_stride = saturating_multiply(layout.variant_stride,
+                                             source_.level_count > 0 ? model_.boxes_per_cell : 1);
     layout.value_stride = view.strides[3 - box_axis];
     if (!uses_cells_) return {layout, found, view.shape[3 - box_axis]};
 
@@ -179,7 +184,10 @@ class HeadReader {
                  ? "its last two axes look swapped (boxes_last)"
                  : explain_boxes(model_, holds_all ? most_levels : level, found));
     }
-    if (holds_all) layout.offset += source_.boxes * layout.variant_stride;
+    if (holds_all) {
+      layout.offset =
+          saturating_add(layout.offset, saturating_multiply(source_.boxes, layout.variant_stride));
+    }
     return {layout, own, view.shape[3 - box_axis]};
   }
 
@@ -206,13 +214,14 @@ class HeadReader {
     if (view.shape[channel] % model_.boxes_per_cell != 0) {
       refuse_for(concat("each cell has ", model_.boxes_per_cell, " boxes (boxes_per_cell)"));
     }
-    require(height <= 1 || width <= 1 || view.strides[y] == width * view.strides[y + 1],
+    require(height <= 1 || width <= 1 ||
+                view.strides[y] == saturating_multiply(width, view.strides[y + 1]),
             name_of(part), ": expected rows of cells without gaps between them, got strides ",
             view.strides);
     const std::int64_t channels = view.shape[channel] / model_.boxes_per_cell;
     layout.cell_stride = view.strides[width > 1 ? y + 1 : y];
     layout.value_stride = view.strides[channel];
-    layout.variant_stride = channels * layout.value_stride;
+    layout.variant_stride = saturating_multiply(channels, layout.value_stride);
     return {layout, boxes, channels};
   }
 
@@ -261,7 +270,7 @@ class HeadReader {
     }
     const auto from = [&](std::int64_t channel) {
       PartLayout part = rows.layout;
-      part.offset += channel * part.value_stride;
+      part.offset = saturating_add(part.offset, saturating_multiply(channel, part.value_stride));
       return part;
     };
     layout = {rows.layout, from(first_class), from(box_channels), from(rows.channels - trailing),
