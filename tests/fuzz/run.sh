@@ -24,5 +24,6 @@ seed fortran "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3, 4), }"
 
 bin/cldet_fuzz_npy -max_total_time="${1:-60}" -max_len=512 -malloc_limit_mb=16 corpus/npy
 # OpenCL drivers keep memory until the process ends, and take long to compile each set of options.
-ASAN_OPTIONS=detect_leaks=0 CLDET_TUNING=specialize=0 bin/cldet_fuzz_plans \
-  -max_total_time="${1:-60}" -max_len=256 -len_control=0 corpus/plans
+# A valid plan may need gigabytes, which libFuzzer would report: max_alloc has it refused.
+ASAN_OPTIONS=detect_leaks=0 CLDET_TUNING=specialize=0,max_alloc=$((64 << 20)) \
+  bin/cldet_fuzz_plans -max_total_time="${1:-60}" -max_len=256 -len_control=0 corpus/plans
