@@ -79,7 +79,8 @@ INLINE float4 mean_bins(Row row, uint bins) {
   for (uint i = 0; i < bins; ++i) most = fmax(most, row_values(BOX_TYPE, row, i, bins));
   float4 sum = 0.0f;
   float4 total = 0.0f;
-#pragma unroll 4
+  // Four at a time take a sweep past 128 of AMD's registers.
+#pragma unroll 2
   for (uint i = 0; i < bins; ++i) {
     const float4 weight = exp(row_values(BOX_TYPE, row, i, bins) - most);
     sum += (float)i * weight;
