@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cldet/error.hpp"
 #include "nms/spec/names.hpp"
 #include "nms/spec/spec.hpp"
 #include "reference/elements.hpp"

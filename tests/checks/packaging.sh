@@ -62,13 +62,11 @@ check_shared_package() {
   fi
 }
 
-# Fetches the last commit, builds it with Clang, and hides every package but OpenCL. The full form
-# compiles file by file, as most projects would.
+# Fetches the last commit, builds it with Clang, and hides every package but OpenCL. It compiles file
+# by file, as most projects would: a batch hides a missing #include.
 check_fetch_content() {
-  local batches=OFF
-  [[ $selection != '[quick]' ]] || batches=ON
   need git clang
   run_consumer -DCLDET_URL="file://$PWD" -DCLDET_TAG="$(git rev-parse HEAD)" \
-    -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-Werror -DCMAKE_UNITY_BUILD=$batches \
+    -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-Werror -DCMAKE_UNITY_BUILD=OFF \
     -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,CLBlast,Catch2,benchmark}=ON
 }
