@@ -87,6 +87,8 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
     filter_share(&f, &phase.filter, get_group_id(0));
     __global uint* arrivals = state_of(&job, get_group_id(1)) + STATE_ARRIVALS;
     if (!arrives_last(arrivals, get_num_groups(0), &word)) return;
+  } else {
+    sync_local();  // The block's extent is reset before any box widens it.
   }
 
   const Segment s = SEGMENT_FROM_ARGUMENTS(&job);
