@@ -241,6 +241,11 @@ void visit_merging(Tour& tour) {
   sahi.find_owners = true;
   tour.nms(pieces, sahi);
 
+  NmsOptions capped;  // The sweep gets a sorted list, and has no grid.
+  capped.find_owners = true;
+  capped.max_candidates = 10;
+  tour.nms(make_scene({1, 1, 20}).multiclass(), capped);
+
   const Array keypoints = support::Random(1).array(Type::f32, {2, 40, 3, 2}, 0, 640);
   HostNmsInputs faces = scene.multiclass();
   faces.keypoints = keypoints.view();

@@ -2,6 +2,7 @@
 // refuses the alias hints that inlining leaves, and its check for uninitialised values crashes on a
 // swizzle that changes a vector's width, such as `box.zw`.
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallBitVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -29,6 +30,21 @@ void move_lane_by_lane(llvm::ShuffleVectorInst& shuffle) {
   shuffle.eraseFromParent();
 }
 
+/// Oclgrind stores the vector that a literal starts from before its lanes, and reports it if it is
+/// undefined. A literal that sets every lane may as well start from zeros.
+void start_literal_from_zeros(llvm::InsertElementInst& last) {
+  llvm::SmallBitVector lanes(llvm::cast<llvm::FixedVectorType>(last.getType())->getNumElements());
+  for (auto* step = &last; step != nullptr;
+       step = llvm::dyn_cast<llvm::InsertElementInst>(step->getOperand(0))) {
+    if (const auto* lane = llvm::dyn_cast<llvm::ConstantInt>(step->getOperand(2))) {
+      lanes.set(static_cast<unsigned>(lane->getZExtValue()));
+    }
+    if (lanes.all() && llvm::isa<llvm::UndefValue>(step->getOperand(0))) {
+      step->setOperand(0, llvm::Constant::getNullValue(last.getType()));
+    }
+  }
+}
+
 struct Restate : llvm::PassInfoMixin<Restate> {
   static llvm::PreservedAnalyses run(llvm::Function& function,
                                      llvm::FunctionAnalysisManager& analyses) {
@@ -39,6 +55,8 @@ struct Restate : llvm::PassInfoMixin<Restate> {
         instruction.eraseFromParent();
       } else if (auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction)) {
         move_lane_by_lane(*shuffle);
+      } else if (auto* insert = llvm::dyn_cast<llvm::InsertElementInst>(&instruction)) {
+        start_literal_from_zeros(*insert);
       }
     }
     // Oclgrind knows `undef` as uninitialised, but not `poison`.

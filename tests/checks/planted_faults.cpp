@@ -61,6 +61,7 @@ void run(const char* name) {
 int main(int argc, char** argv) {
   try {
     run(argc > 1 ? argv[1] : "sound");
+    run("sound");  // The report must outlast its context.
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -62,16 +62,19 @@ build_oclgrind_pass() {
 }
 
 # under_oclgrind [OPTION...] COMMAND...
-# Oclgrind exits with 0 whatever it finds, so anything in its log is the failure. Kernels stay
-# unoptimised, since the optimiser may itself read what was never written.
+# Oclgrind exits with 0 whatever it finds, so anything in its log is the failure. The log is a
+# pipe, since each new context would empty a file. Kernels stay unoptimised, since the optimiser
+# may itself read what was never written.
 under_oclgrind() {
-  local report=$scratch/oclgrind status=0
-  : >"$report"
-  CLDET_DEVICE='' oclgrind --build-options "-cl-opt-disable -fpass-plugin=$scratch/pass.so" \
-    --data-races --max-wgsize 128 --local-mem-size 16384 --max-errors 20 --log "$report" "$@" ||
-    status=$?
-  cat "$report"
-  [[ $status == 0 && ! -s $report ]]
+  local report status=0
+  {
+    report=$(CLDET_DEVICE='' oclgrind \
+      --build-options "-cl-opt-disable -fpass-plugin=$scratch/pass.so" --data-races \
+      --max-wgsize 128 --local-mem-size 16384 --max-errors 20 --log /dev/fd/3 "$@" 3>&1 >&4) ||
+      status=$?
+  } 4>&1
+  echo "$report"
+  [[ $status == 0 && -z $report ]]
 }
 
 expect_planted_faults_found() {
