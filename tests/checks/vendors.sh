@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # Intel's and AMD's compilers, which need no GPU.
 check_vendors() {
   [[ $(uname -m) == x86_64 ]] || skip "Intel's compiler needs x86-64"
