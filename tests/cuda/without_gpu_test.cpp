@@ -100,6 +100,11 @@ TEST_CASE("every kernel compiles for CUDA", "[cuda-stand-in]") {
   turned.head->model.rotated = true;
   turned.head->model.max_candidates_per_level = 5;
   plan(plain, turned, NmsMethod::fast, OverlapMeasure::probiou);
+  NmsOptions limited;
+  limited.score_threshold = 0.5;
+  NmsInputs levels = three_levels();
+  levels.head->model.max_candidates_per_level = 5;
+  const NmsPlan limits_in_sweep(cuda::device(0), levels, limited);
   plan(plain, rotated, NmsMethod::fast, OverlapMeasure::ios, true);
 
   const Tensor data(nullptr, Type::f16, {1, 4, 4, 4});

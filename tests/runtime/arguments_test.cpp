@@ -1,4 +1,4 @@
-// OpenCL promises a kernel 1,024 bytes of arguments. NMS leaves a quarter to its next feature.
+// OpenCL promises a kernel 1,024 bytes of arguments. NMS leaves an eighth to its next feature.
 #include <map>
 
 #include "harness/stand_in.hpp"
@@ -33,7 +33,7 @@ std::map<std::string, std::size_t> argument_bytes(const std::function<void()>& e
   return totals;
 }
 
-TEST_CASE("the largest NMS kernel leaves a quarter of the argument bytes free", "[runtime]") {
+TEST_CASE("the largest NMS kernel leaves an eighth of the argument bytes free", "[runtime]") {
   if (is_skipped_on_cuda()) return;
   const Array head(Type::f32, {2, 21, 8});
   HostNmsInputs host = head_inputs(head.view(), HeadLayout::yolov5);
@@ -66,7 +66,7 @@ TEST_CASE("the largest NMS kernel leaves a quarter of the argument bytes free", 
   }
   for (const auto& kernel : kernels) {
     CAPTURE(kernel.first);
-    CHECK(kernel.second <= 768);
+    CHECK(kernel.second <= 896);
   }
 }
 

@@ -6,27 +6,23 @@
 typedef struct {
   __global const void* stored_records;
   __global void* records;
-  __global void* keypoints;
   const ExtraParams* p;
   const MergeParams* merge;
 } Extras;
 
-// The items of a slot are its lanes. They share its keypoints, and lane 0 writes the rest.
-OUTLINED void write_slot(const Sink* sink, const Extras* extras, uint block, uint slot,
-                         Occupant occupant, uint lane) {
+// Part 0 is all but the keypoints, and each further part one of those.
+OUTLINED void write_part(const Sink* sink, const Extras* extras, uint block, uint slot,
+                         Occupant occupant, uint part) {
   const Source* source = sink->source;
   const ExtraParams* p = extras->p;
   const bool merges = USES(source->job, MERGING) && occupant.is_kept;
   Members members = {source, occupant.image, occupant.key};
   if (merges) members = open_members(source, extras->merge, occupant.image, occupant.key);
-  if (USES(source->job, KEYPOINTS)) {
+  if (USES(source->job, KEYPOINTS) && part != 0) {
     const bool averages = merges && (extras->merge->rules & MERGE_WEIGHTED);
-#pragma unroll 1
-    for (uint i = lane; i < p->keypoint_count; i += 1u << p->lane_bits) {
-      write_keypoint(sink, p, extras->keypoints, block, slot, occupant, &members, averages, i);
-    }
+    write_keypoint(sink, block, slot, occupant, &members, averages, part - 1);
+    return;
   }
-  if (lane != 0) return;
 
   SlotNumbers numbers = numbers_of(sink, occupant, EMPTY_BOX);
   if (merges && ROTATED) {
@@ -51,12 +47,12 @@ OUTLINED void write_slot(const Sink* sink, const Extras* extras, uint block, uin
 // Groups: shares of the slots, by images.
 KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_ARGUMENTS,
                           __global const void* stored_records, __global void* out_records,
-                          __global void* out_keypoints, ExtraParams p, MergeParams merge_params) {
+                          ExtraParams p, MergeParams merge_params) {
   __local uint work[3];
   const Job job = JOB_FROM_ARGUMENTS;
   const Source source = SOURCE_FROM_ARGUMENTS(&job);
   const Sink sink = SINK_FROM_ARGUMENTS(&source);
-  const Extras extras = {stored_records, out_records, out_keypoints, &p, &merge_params};
+  const Extras extras = {stored_records, out_records, &p, &merge_params};
   const uint image = get_group_id(1);
   Detections detections = {image, list_keys(&job, lists, image), list_length(&job, lists, image),
                            NO_KEY};
@@ -67,12 +63,15 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_
   // The first `count` entries are detections. The others pad what is left of the image's block.
   const uint slots = sink_params.slots;
   const uint filled = shares_slots ? excess(total, image * slots) : detections.count;
-  const uint lane_bits = USES(&job, KEYPOINTS) ? p.lane_bits : 0;
   const uint end = detections.count + excess(slots, filled);
+  // Keypoints come after all else, so that items that run in step do the same work.
+  const uint per_slot = USES(&job, KEYPOINTS) ? sink_params.keypoint_count : 0;
 #pragma unroll 1
-  FOR_EACH_STRETCH(first, 0, end, GROUP_SIZE >> lane_bits) {
-    const uint i = first + (ITEM >> lane_bits);
-    if (i >= end) break;
+  FOR_EACH_STRETCH(first, 0, end * (1 + per_slot), GROUP_SIZE) {
+    const uint task = first + ITEM;
+    if (task >= end * (1 + per_slot)) break;
+    const bool is_keypoint = per_slot != 0 && task >= end;
+    const uint i = is_keypoint ? (task - end) / per_slot : task;
     const Occupant occupant = occupant_of(&sink, &detections, i);
     uint block = image;
     uint slot = i - detections.count + filled;
@@ -84,7 +83,8 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_
       block = slot / slots;
       slot -= block * slots;
     }
-    write_slot(&sink, &extras, block, slot, occupant, ITEM & ((1u << lane_bits) - 1));
+    write_part(&sink, &extras, block, slot, occupant,
+               is_keypoint ? 1 + task - end - i * per_slot : 0);
   }
   close_image(&sink, &detections, get_global_id(0), get_global_size(0));
 }

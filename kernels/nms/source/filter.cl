@@ -14,29 +14,43 @@ INLINE bool is_worth_reading(const Filter* f, uint2 valid, uint box) {
          score_bits_of(load_objectness(f->source, at, true)) >= f->p->score_floor;
 }
 
-// The largest groups run one to a compute unit, where no others hide their waiting.
-#define LOADS_AT_ONCE (GROUP_SIZE >= 512 ? 16 : 8)
+// A bit for each of LOADS_AT_ONCE classes, `lanes` apart from `first` on, that its stored value v
+// does not rule out. A sigmoid is at most exp(v), a geometric mean of two exp(v / 2), and a softmax
+// exp(v - `base`), if that is another of its values.
+INLINE uint hopeful_classes(const Filter* f, Strip strip, float base, uint first, uint lanes) {
+  const Job* job = f->source->job;
+  const uint count = f->source->p->class_count;
+  const bool is_bounded = USES(job, SIGMOID) || (USES(job, SOFTMAX) && !USES(job, OBJECTNESS));
+  const float least = log(f->p->score_bound) * (USES(job, GEOMETRIC_MEAN) ? 2.0f : 1.0f) - 0.01f;
+  uint bits = 0;
+#pragma unroll
+  for (uint i = 0; i < LOADS_AT_ONCE; ++i) {
+    // Past the end it reads the last class again, so that no load waits for a branch.
+    const uint c = first + i * lanes;
+    const float value = strip_value(SCORE_TYPE, strip, min(c, count - 1));
+    bits |= (c < count) & !(is_bounded & (value - base < least)) ? 1u << i : 0;
+  }
+  return bits;
+}
 
-// Whether stored values alone rule out every `lanes`-th class from `lane` on, where scores are
-// costly. A softmax's is at most exp(v - the background's v), and a geometric mean of sigmoids
-// exp(v / 2).
+// Whether that rules out every `lanes`-th class from `lane` on, where it saves much more.
 INLINE bool are_hopeless(const Filter* f, Position at, uint lane, uint lanes) {
   const Job* job = f->source->job;
   const bool is_softmax = USES(job, SOFTMAX) && !USES(job, OBJECTNESS);
-  if (!is_softmax && !(USES(job, GEOMETRIC_MEAN) && USES(job, SIGMOID))) return false;
+  if (!is_softmax && !(USES(job, GEOMETRIC_MEAN) && USES(job, BEST_CLASS))) return false;
   const Strip strip = open_strip(&f->source->tensors, PART_SCORES, at);
   const uint count = f->source->p->class_count;
   const uint background = USES(job, BACKGROUND_FIRST)        ? ~0u
                           : USES(job, BACKGROUND_IS_A_CLASS) ? 0
                                                              : count;
   const float base = is_softmax ? strip_value(SCORE_TYPE, strip, background) : 0.0f;
-  const float least = log(f->p->score_bound) * (is_softmax ? 1.0f : 2.0f) - 0.01f;
-  bool are_below = true;
-#pragma unroll 4
-  for (uint c = lane; c < count; c += lanes) {
-    are_below &= (strip_value(SCORE_TYPE, strip, c) - base < least) | (c == background);
+  uint bits = 0;
+#pragma unroll 1
+  for (uint first = lane + (is_softmax && lane == background ? lanes : 0); first < count;
+       first += LOADS_AT_ONCE * lanes) {
+    bits |= hopeful_classes(f, strip, base, first, lanes);
   }
-  return are_below;
+  return bits == 0;
 }
 
 // Reads every `lanes`-th class of a box from `lane` on, and appends its candidates. If only the
@@ -53,7 +67,6 @@ OUTLINED uint2 read_classes(const Filter* f, uint box, uint lane, uint lanes) {
     for (uint first = lane; first < count; first += LOADS_AT_ONCE * lanes) {
 #pragma unroll
       for (uint i = 0; i < LOADS_AT_ONCE; ++i) {
-        // Past the end it reads the last class again, so that no load waits for a branch.
         const uint c = min(first + i * lanes, count - 1);
         const uint bits = score_bits_of(score_of(job, &scores, c));
         best = bits > best.x && !is_background(f, (int)c) ? (uint2)(bits, c) : best;
@@ -61,9 +74,12 @@ OUTLINED uint2 read_classes(const Filter* f, uint box, uint lane, uint lanes) {
     }
   } else {
 #pragma unroll 1
-    for (uint c = lane; c < count; c += lanes) {
-      const uint bits = score_bits_of(score_of(job, &scores, c));
-      if (bits >= f->p->score_floor) append_score(f, c, box, bits);
+    for (uint first = lane; first < count; first += LOADS_AT_ONCE * lanes) {
+      const float base = USES(job, SOFTMAX) ? scores.most : 0.0f;
+      FOR_EACH_BIT(i, hopeful_classes(f, scores.strip, base, first, lanes)) {
+        const uint bits = score_bits_of(score_of(job, &scores, first + i * lanes));
+        if (bits >= f->p->score_floor) append_score(f, first + i * lanes, box, bits);
+      }
     }
   }
   return best;

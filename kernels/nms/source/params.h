@@ -94,6 +94,7 @@ typedef struct {
   unsigned share;        // The boxes or chunks that each group takes.
   float score_bound;     // No candidate is below it.
   unsigned score_floor;  // The ordered bits of the lowest candidate.
+  unsigned level_limit;
   int background;
   UntypedView class_thresholds;
   unsigned threshold_count;          // Classes beyond these have none.
@@ -104,6 +105,6 @@ typedef struct {
   unsigned char has_background;
   unsigned short finds_max_corner;
 } FilterParams;
-HAS_WORDS(FilterParams, 12);
+HAS_WORDS(FilterParams, 13);
 
 // NOLINTEND(modernize-*,performance-enum-size)

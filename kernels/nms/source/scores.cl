@@ -3,6 +3,10 @@
 #include "common/vendors.cl"
 #include "nms/source/source.cl"
 
+// The largest groups run one to a compute unit, where no others hide their waiting.
+#define LOADS_AT_ONCE (GROUP_SIZE >= 512 ? 16 : 8)
+#define TERMS_AT_ONCE (GROUP_SIZE >= 512 ? 8 : 2)
+
 // 0 for NaN, and so for nothing that can be a candidate.
 INLINE uint score_bits_of(float score) {
   return isnan(score) ? 0 : ordered_bits(score);
@@ -36,9 +40,13 @@ INLINE BoxScores open_scores(const Source* source, Position at) {
   for (uint i = 0; i < count; ++i) {
     scores.most = fmax(scores.most, strip_value(SCORE_TYPE, all, i));
   }
-#pragma unroll 2
-  for (uint i = 0; i < count; ++i) {
-    scores.total += exp(strip_value(SCORE_TYPE, all, i) - scores.most);
+#pragma unroll 1
+  for (uint first = 0; first < count; first += TERMS_AT_ONCE) {
+#pragma unroll
+    for (uint i = 0; i < TERMS_AT_ONCE; ++i) {
+      const float term = exp(strip_value(SCORE_TYPE, all, min(first + i, count - 1)) - scores.most);
+      scores.total += first + i < count ? term : 0.0f;
+    }
   }
   return scores;
 }

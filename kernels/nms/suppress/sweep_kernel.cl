@@ -1,12 +1,16 @@
 // Greedy NMS by one group a segment: slab after slab of candidates in rank order, block by block,
 // until the limit is met. It can finish any input, and so also takes over where bands stop. To save
 // launches it may run the filter first and the sink last.
-// Needs SLAB_KEYS: the slab that local memory has room for.
+// Needs SLAB_KEYS: the slab that local memory has room for; and SWEEP_LIMITS: 1 if it applies the
+// limit for each level.
 #define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
 #include "nms/order/supply.cl"
-#include "nms/sink/slot.cl"
+#include "nms/sink/block.cl"
 #include "nms/suppress/entrant.cl"
 #include "nms/suppress/kept.cl"
+#if SWEEP_LIMITS
+#include "nms/source/level_limit.cl"
+#endif
 
 // The most that fits, in 48 KiB for 512 items, and for fewer in 32 KiB with the long slab or
 // else 16.
@@ -75,6 +79,9 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
   __local union {
     FilterMemory filter;
     SelectMemory selection;
+#if SWEEP_LIMITS
+    LimitMemory limit;
+#endif
   } phase;
   __local BlockMemory memory;
   __local uint word;
@@ -92,6 +99,9 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
   } else {
     sync_local();  // The block's extent is reset before any box widens it.
   }
+#if SWEEP_LIMITS
+  limit_list(&f, &phase.limit);
+#endif
 
   Segment s = SEGMENT_FROM_ARGUMENTS(&job);
   const uint keep_limit = suppress_params.keep_limit;

@@ -41,7 +41,11 @@ Defines defines_for(unsigned stages, const Spec& spec, const Schedule& schedule,
         .set("DECAYS", flag(spec.decays_scores()));
   }
   if (has(Stage::grid)) defines.set("GRID", flag(schedule.uses_grid));
-  if (has(Stage::sweep)) defines.set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512);
+  if (has(Stage::sink)) defines.set("KEYPOINT_BUFFER", flag(variant.keypoint_buffer));
+  if (has(Stage::sweep)) {
+    defines.set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512)
+        .set("SWEEP_LIMITS", flag(schedule.sweep_limits));
+  }
   return defines;
 }
 
@@ -70,7 +74,7 @@ Kernels build_kernels(const Device& device, const Spec& spec, const Schedule& sc
     kernels.filter =
         build("source/filter_kernel.cl", "filter", with(Stage::source | Stage::filter), stream);
   }
-  if (spec.limits_levels()) {
+  if (spec.limits_levels() && !schedule.sweep_limits) {
     kernels.limit_levels = build("source/level_limit_kernel.cl", "limit_levels",
                                  with(Stage::source | Stage::filter), sweep_group(tuning));
   }

@@ -94,10 +94,9 @@ void Pipeline::filter() {
                                          schedule_.filters_by_box, false);
   launcher_.launch(kernels_.filter, {shape.groups, spec_.source.images}, job_,
                    source({decodes, true}), filter_arguments(run_, table_, shape));
-  if (!spec_.limits_levels()) return;
+  if (!spec_.limits_levels() || schedule_.sweep_limits) return;
   launcher_.launch(kernels_.limit_levels, {1, spec_.images}, job_, source({true, true}),
-                   filter_arguments(run_, table_, shape), narrow(spec_.boxes),
-                   narrow(std::min(spec_.level_limit, spec_.boxes * spec_.classes)));
+                   filter_arguments(run_, table_, shape));
 }
 
 /// Sorts the candidates and stages the leading ones, as far as the schedule says.
@@ -218,10 +217,11 @@ void Pipeline::sweep(std::int64_t decided) {
                              schedule_.filters_by_box, true)
               : FilterShape{};
   const SweepParams params = sweep_params(run_, decided);
-  launch_on_segments(kernels_.suppress, std::max<std::int64_t>(shape.groups, 1), params,
-                     source({true, filters || writes || schedule_.may_overflow()}),
-                     filter_arguments(run_, table_, shape),
-                     writes ? sink_arguments(run_) : SinkArguments{});
+  launch_on_segments(
+      kernels_.suppress, std::max<std::int64_t>(shape.groups, 1), params,
+      source({true, filters || writes || schedule_.may_overflow() || schedule_.sweep_limits,
+              writes && run_.outputs.keypoints}),
+      filter_arguments(run_, table_, shape), sink_arguments(run_, writes));
 }
 
 void Pipeline::find_owners() {
@@ -299,12 +299,13 @@ unsigned Pipeline::collect_images(const Lists& lists) {
 
 void Pipeline::write(const Lists& lists, unsigned batch_keys) {
   const ExtraArguments extras = extra_arguments(run_, batch_keys);
-  const std::int64_t items = spec_.slots << std::get<ExtraParams>(extras).lane_bits;
+  const std::int64_t items =
+      spec_.slots * (1 + (run_.outputs.keypoints ? spec_.source.keypoints : 0));
   launcher_.launch(
       kernels_.write_results, {spread(items, kernels_.write_results.group_size), spec_.images},
       job_, lists.keys,
       source({true, true, run_.outputs.keypoints.has_value(), run_.outputs.records.has_value()}),
-      sink_arguments(run_), extras, merge_params(run_, members_));
+      sink_arguments(run_, true), extras, merge_params(run_, members_));
 }
 
 }  // namespace cldet::engine

@@ -48,10 +48,9 @@ void set_limits(Schedule& schedule, const Spec& spec) {
   }
 }
 
-/// Whether results depend on the filter's list beyond what suppression visits.
-bool needs_all_listed(const Spec& spec) {
-  return spec.needs_owners() || spec.limits_levels() ||
-         spec.options.class_mode == ClassMode::offset;
+/// Whether results depend on the entrants beyond what suppression visits.
+bool needs_all_entrants(const Spec& spec) {
+  return spec.needs_owners() || spec.options.class_mode == ClassMode::offset;
 }
 
 /// More above the cutoff take longer to order, and fewer take more draws to find it.
@@ -59,7 +58,8 @@ void choose_cutoff(Schedule& schedule, const Spec& spec) {
   const auto balanced = std::llround(7 * std::sqrt(static_cast<double>(schedule.capacity)));
   const auto wanted = std::max<std::int64_t>({4096, 8 * schedule.keep_limit, balanced});
   const bool can_cut_off = schedule.segments_per_image == 1 && spec.source.images == spec.images &&
-                           !needs_all_listed(spec) && !tests_objectness_first(spec);
+                           !needs_all_entrants(spec) && !spec.limits_levels() &&
+                           !tests_objectness_first(spec);
   if (!spec.options.score_threshold && can_cut_off && schedule.capacity > 8 * wanted) {
     schedule.above_cutoff = wanted;
   }
@@ -149,16 +149,18 @@ Schedule plan_schedule(const Spec& spec, const NmsInputs& inputs, const Tuning& 
       (is_short && tuning.ptx != 0 && (schedule.sorts_candidates || !spec.is_greedy()));
   if (!spec.is_greedy() || schedule.segments_per_image > 1) return schedule;
 
-  const bool counts_candidates = schedule.entrants < schedule.capacity || needs_all_listed(spec);
+  const bool counts_candidates = schedule.entrants < schedule.capacity || needs_all_entrants(spec);
   schedule.sweep_drops = spec.drops_infinite && schedule.banded == 0 && !counts_candidates;
 
-  // The sweep filters or writes by itself where that takes less time than a launch.
-  schedule.sweep_filters = !schedule.sorts_candidates && !inputs.tiles && !spec.limits_levels() &&
-                           suits_sweep(spec, tuning);
+  // The sweep does other stages' work where that takes less time than a launch.
+  const bool comes_first = !schedule.sorts_candidates && !inputs.tiles;
+  schedule.sweep_limits = comes_first && spec.limits_levels() && tuning.serial == 0;
+  schedule.sweep_filters =
+      comes_first && schedule.sweep_limits == spec.limits_levels() && suits_sweep(spec, tuning);
   const std::int64_t few = tuning.serial != 0 ? serial_share : 4 * sweep_group(tuning);
   schedule.sweep_writes = spec.slots <= few && !spec.shares_slots() && !schedule.sorts_by_class &&
                           !spec.needs_owners() && !spec.rules.filler_from_first_box &&
-                          !inputs.records && spec.source.keypoint_values == 0 &&
+                          !inputs.records && spec.slots * spec.source.keypoints <= 2 * few &&
                           spec.source.coefficients == 0;
   return schedule;
 }
@@ -167,6 +169,7 @@ Schedule run_schedule(const Schedule& planned, const Spec& spec, const Tuning& t
   Schedule schedule = make_schedule(spec, tuning, planned.segments_per_image);
   schedule.filters_by_box = planned.filters_by_box;
   schedule.sweep_filters = planned.sweep_filters;
+  schedule.sweep_limits = planned.sweep_limits;
   schedule.sweep_drops = planned.sweep_drops;
   schedule.sweep_prunes = planned.sweep_prunes;
   schedule.sweep_writes = planned.sweep_writes;

@@ -14,7 +14,7 @@ std::int64_t rival_budget(std::int64_t segments, std::int64_t capacity) {
   return std::max(40 * capacity, (9 << 20) / std::max<std::int64_t>(segments, 1));
 }
 
-/// The filter's list holds more than stay. See source/level_limit_kernel.cl for the least it needs.
+/// The filter's list holds more than stay. See source/level_limit.cl for the least it needs.
 std::int64_t room_before_level_limit(const Spec& spec) {
   const std::int64_t pairs = spec.boxes * spec.classes;
   return std::min(pairs, spec.all_levels_limit() + spec.classes + 16384 + pairs / 64);

@@ -166,6 +166,7 @@ FilterArguments filter_arguments(const Run& run, const HeadTable& table, const F
     params.score_bound = spec.ranks_logits ? logit(bound) : bound;
     params.score_floor = ordered_bits(params.score_bound) + (spec.rules.score_at_least ? 0 : 1);
   }
+  params.level_limit = narrow(std::min(spec.level_limit, spec.boxes * spec.classes));
   params.has_background = options.background_class ? 1 : 0;
   params.background = options.background_class.value_or(0);
   params.allowed_count = narrow(allowed_table_size(run.inputs));
