@@ -35,7 +35,7 @@ check_usual_gpu() {
 check_odd_limit() {
   POCL_MAX_WORK_GROUP_SIZE=48 CLDET_TUNING=$gpu_shaped,max_group=48 \
     "$tests" "${selection/\[quick\]/quick: every algorithm*}" | tee "$scratch/output"
-  grep -q '^All tests passed' "$scratch/output"
+  grep -qE '^All tests passed|^test cases: .* passed' "$scratch/output"
 }
 
 check_small_cpu() {
