@@ -43,6 +43,7 @@ typedef struct {
   const Job* job;
   uint image;
   ulong after;
+  bool continues;  // The last selection was from the same list, and has left its bounds.
   bool is_in_tie;
   uint tie;
 } Ordinals;
@@ -96,9 +97,10 @@ INLINE bool is_binned(Binning binning, ulong ordinal) {
 INLINE Binning span_keys(__local SelectMemory* s, const Ordinals* o, __global const ulong* keys,
                          uint count) {
   const ulong floor = least_ordinal(o);
-  FOR_EACH_IN_GROUP(i, 4) s->bounds[i] = UINT_MAX;
+  const bool are_bounded = o->continues && keys_tell_rank(o->job);
+  FOR_EACH_IN_GROUP(i, are_bounded ? 0 : 4) s->bounds[i] = UINT_MAX;
   uint4 bounds = UINT_MAX;
-  FOR_EACH_KEY(key, keys, count) {
+  FOR_EACH_KEY(key, keys, are_bounded ? 0 : count) {
     const ulong ordinal = ordinal_of(o, key);
     const uint2 words = (uint2)(high_word(ordinal), (uint)ordinal);
     const bool is_wanted = keys_tell_rank(o->job) ? ordinal >= floor : ordinal != NO_KEY;
@@ -209,8 +211,8 @@ INLINE Binning bin_keys(__local SelectMemory* s, Ordinals* o, __global const ulo
 // Selects the best keys that rank after `after`, and returns how many: up to SLAB, and 0 only if
 // the list is empty.
 INLINE uint select_slab(__local SelectMemory* s, const Job* job, uint image,
-                        __global const ulong* keys, uint count, ulong after) {
-  Ordinals ordinals = {job, image, after, false, 0};
+                        __global const ulong* keys, uint count, ulong after, bool continues) {
+  Ordinals ordinals = {job, image, after, continues, false, 0};
   const bool are_binned = count >= FEW_KEYS || after != 0;
   Binning binning = {0, 0, 0};
   if (are_binned) {
