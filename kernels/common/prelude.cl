@@ -56,6 +56,12 @@ INLINE uint take_bit(uint* word) {
   return position;
 }
 
+INLINE uint take_lowest_bit(uint* word) {
+  uint lowest = *word & -*word;
+  *word ^= lowest;
+  return take_bit(&lowest);
+}
+
 // Runs over the positions of the bits that are set in a word when the loop starts, highest first.
 #define FOR_EACH_BIT(i, word) \
   for (uint i##_left = (word), i; i##_left != 0 && (i = take_bit(&i##_left), true);)

@@ -124,6 +124,24 @@ TEST_CASE("merged means have the same bits with every tuning", "[nms]") {
   }
 }
 
+TEST_CASE("a sweep finds the first owner among any number of kept boxes", "[nms]") {
+  // Each of the last boxes lies between two of the first, matches both, and widens the better.
+  constexpr int pairs = 300;
+  Table boxes;
+  for (int i = 0; i < 2 * pairs; ++i) boxes.push_back({10.0 * i, 0, 10.0 * i + 8, 8});
+  for (int i = 0; i < 2 * pairs; i += 2) boxes.push_back({10.0 * i + 4, 0, 10.0 * i + 14, 8});
+  support::Random random(1);
+  Values scores;
+  for (int i = 0; i < 3 * pairs; ++i) scores.push_back(random.uniform(0, i < 2 * pairs ? 1 : .5));
+  Problem problem = one_image(boxes, {scores});
+  problem.options.iou_threshold = .2;
+  problem.options.merge = BoxMerge::enclose;
+  for (const std::string& tuning : every_algorithm()) {
+    CAPTURE(tuning);
+    CHECK(run_checked(problem, tuning).count->get(0) > 500);
+  }
+}
+
 TEST_CASE("an oriented box grows along its own axes", "[nms]") {
   Problem problem;
   // The third lies across the first, and the last stays alone.

@@ -79,6 +79,9 @@ TEST_CASE("the limit of each level holds where the candidates overflow their lis
                   {problem.hold(logits), HeadPart::scores}};
   constexpr int both_images = 2 * (4 * 200 + 180);  // The last level has only 180 pairs.
   CHECK(checked_result(problem, false).detections.size() == both_images);
+  // There the sweep applies it.
+  CHECK(run_checked(problem, gpu_shaped + ",algorithm=1,specialize=1").batch_count->get(0) ==
+        both_images);
   problem.inputs.tiles = problem.hold({Type::f32, {2, 4}, {0, 0, 1, 1, 100, 0, 1, 1}});
   CHECK(checked_result(problem, false).detections.size() == both_images);
 }

@@ -22,8 +22,8 @@ KERNEL void cover_band(BAND_ARGUMENTS) {
   const uint row_groups = ceil_div(band_params.rows, GROUP_SIZE);
   const uint row = (uint)get_group_id(0) % row_groups * GROUP_SIZE + ITEM;
   if (row < band.count &&
-      is_covered(&s, &band.kept, vload4(0, s.state + STATE_OCTAVES), box_at(band.rows, row),
-                 (uint)get_group_id(0) / row_groups, BAND_LANES)) {
+      find_cover(&s, &band.kept, vload4(0, s.state + STATE_OCTAVES), box_at(band.rows, row),
+                 (uint)get_group_id(0) / row_groups, BAND_LANES) != NO_BOX) {
     atomic_or(&band.status[row], STATUS_COVERED);
   }
 }

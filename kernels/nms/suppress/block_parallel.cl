@@ -33,12 +33,20 @@ INLINE TrayProbe make_tray_probe(const Segment* s, Ruler ruler, const Kept* kept
   return probe;
 }
 
+INLINE uint owner_on_tray(const Segment* s, __local const BlockMemory* m, uint row) {
+  return USES(s->job, SWEEP_OWNS) && row != NO_ROW ? (uint)m->tray.keys[row] : NO_OWNER;
+}
+
 // Whether a candidate that is `alive` stays so, once it has met the `on_tray` boxes that are there
-// and the kept boxes from `met` on. All items call it together.
+// and the kept boxes from `met` on. If not, it sets the `owner`. All items call it together.
 INLINE bool survives(const Segment* s, __local BlockMemory* m, Ruler ruler, const Kept* kept,
-                     uint on_tray, uint met, TrayProbe probe, bool alive) {
+                     uint on_tray, uint met, TrayProbe probe, bool alive, uint* owner) {
   if (GRID && kept->count - met > SCREENED_KEPT) {
-    alive = alive && !is_covered(s, kept, vload4(0, m->used_octaves), probe.box, 0, 1);
+    if (alive) {
+      const uint cover = find_cover(s, kept, vload4(0, m->used_octaves), probe.box, 0, 1);
+      *owner = owner_at(s, kept, cover);
+      alive = cover == NO_BOX;
+    }
     met = kept->count;
   }
   // CPU compilers take long over barriers that may be skipped.
@@ -46,7 +54,12 @@ INLINE bool survives(const Segment* s, __local BlockMemory* m, Ruler ruler, cons
     do {
       const uint added = on_tray != 0 ? 0 : min(kept->count - met, (uint)TRAY);
       if (CPU_DEVICE || added != 0) fill_tray(&m->tray, ruler, kept->boxes, met, added);
-      alive = alive && !tray_covers(&s->metric, &m->tray, probe, on_tray + added);
+      if (alive) {
+        const uint cover =
+            cover_on_tray(&s->metric, &m->tray, probe, on_tray + added, USES(s->job, SWEEP_OWNS));
+        *owner = owner_on_tray(s, m, cover);
+        alive = cover == NO_ROW;
+      }
       met += added;
       on_tray = 0;
       sync_local();  // All have read the tray before it is filled again.
@@ -59,8 +72,9 @@ INLINE bool survives(const Segment* s, __local BlockMemory* m, Ruler ruler, cons
 INLINE bool can_be_kept(const Segment* s, __local BlockMemory* m, const Kept* kept, bool exists,
                         Box box) {
   const Ruler ruler = make_ruler(vload4(0, m->extent));
+  uint owner;
   return survives(s, m, ruler, kept, 0, 0, make_tray_probe(s, ruler, kept, box),
-                  exists & (box.key != NO_KEY));
+                  exists & (box.key != NO_KEY), &owner);
 }
 
 // A tray's pairs grow as the square of its rows, so where two are needed anyway the first takes
@@ -121,8 +135,9 @@ INLINE uint keep_rows(const Segment* s, __local BlockMemory* m, Kept* kept, uint
   return end;
 }
 
-// An item without a candidate brings an empty box.
-INLINE void decide_block(const Segment* s, __local BlockMemory* m, Kept* kept, bool alive,
+// An item without a candidate brings an empty box. With SWEEP_OWNS it returns the candidate's
+// owner, and otherwise NO_OWNER.
+INLINE uint decide_block(const Segment* s, __local BlockMemory* m, Kept* kept, bool alive,
                          Box box) {
   if (!is_empty(box)) local_min4(m->extent, extent_of(box));
   FOR_EACH_IN_GROUP(i, FLAG_WORDS) m->alive[i] = 0;
@@ -133,9 +148,10 @@ INLINE void decide_block(const Segment* s, __local BlockMemory* m, Kept* kept, b
   uint rows = 0;
   uint met = 0;
   bool was_alive = false;
+  uint owner = NO_OWNER;
   bool goes_on;
   do {
-    alive = survives(s, m, ruler, kept, rows, met, probe, alive);
+    alive = survives(s, m, ruler, kept, rows, met, probe, alive, &owner);
     update_flags(m->alive, 0, alive, was_alive);
     was_alive = alive;
     if (GRID) sync_all();  // All have searched the grid before any adds to it.
@@ -147,10 +163,14 @@ INLINE void decide_block(const Segment* s, __local BlockMemory* m, Kept* kept, b
 
     const bool adapts = threshold_adapts(s, kept);
     const bool keeps = settle_tray(&s->metric, &m->tray, &m->settlement, rows, probe.threshold);
+    if (USES(s->job, SWEEP_OWNS) && row < rows) {
+      owner = owner_on_tray(s, m, first_kept_rival(&m->settlement, row));
+    }
     const uint end = keep_rows(s, m, kept, rows, keeps);
     probe.threshold = strict_threshold(&s->metric, kept->threshold);
     met = adapts ? 0 : kept->count;
     goes_on = (end < counts.y) & (kept->count < s->p->keep_limit);
     alive = alive && row >= end;
   } while (goes_on);
+  return owner;
 }

@@ -33,10 +33,18 @@ INLINE void count_kept(const Segment* s, Kept* kept, uint added) {
   if (added != 0 && threshold_adapts(s, kept)) kept->threshold *= s->p->eta;
 }
 
-// Whether a kept box suppresses this one, as far as share `lane` of `lanes` tells.
-INLINE bool is_covered(const Segment* s, const Kept* kept, uint4 used_octaves, Box box, uint lane,
+// The rank of a kept box that suppresses this one, or NO_BOX, as far as share `lane` of `lanes`
+// tells. With SWEEP_OWNS it is the first.
+INLINE uint find_cover(const Segment* s, const Kept* kept, uint4 used_octaves, Box box, uint lane,
                        uint lanes) {
   const Probe probe = make_probe(&s->metric, box, strict_threshold(&s->metric, kept->threshold));
-  return find_match(s, &kept->boxes, kept->count, &kept->grid, used_octaves, &probe, false, lane,
-                    lanes) != NO_BOX;
+  return find_match(s, &kept->boxes, kept->count, &kept->grid, used_octaves, &probe,
+                    USES(s->job, SWEEP_OWNS), lane, lanes);
+}
+
+// An owner goes by its key's index.
+#define NO_OWNER UINT_MAX
+
+INLINE uint owner_at(const Segment* s, const Kept* kept, uint rank) {
+  return USES(s->job, SWEEP_OWNS) && rank != NO_BOX ? (uint)kept->boxes.keys[rank] : NO_OWNER;
 }

@@ -75,8 +75,10 @@ typedef struct {
   unsigned char sorted;
   unsigned char limits_entrants;      // There can be more candidates than may enter.
   unsigned short bounds_are_corners;  // Unless they are empty, they are the boxes as decoded.
+  unsigned members;
+  unsigned member_keys;
 } SweepParams;
-HAS_WORDS(SweepParams, 2);
+HAS_WORDS(SweepParams, 4);
 
 typedef struct {
   View3 owners;

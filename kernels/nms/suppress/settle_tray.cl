@@ -106,3 +106,13 @@ INLINE bool settle_tray(const Metric* metric, __local Tray* tray, __local Settle
   sync_local();
   return run_rounds(m, rows);
 }
+
+// Once the tray is settled: the first of a row's rivals that is kept, or NO_ROW.
+INLINE uint first_kept_rival(__local SettleMemory* m, uint row) {
+#pragma unroll 1
+  for (uint word = 0; word <= row / 32; ++word) {
+    uint kept = *rivals_of(m, row, word) & m->kept[0][word];
+    if (kept != 0) return 32 * word + take_lowest_bit(&kept);
+  }
+  return NO_ROW;
+}

@@ -1,6 +1,6 @@
 // Greedy NMS by one group a segment: slab after slab of candidates in rank order, block by block,
 // until the limit is met. It can finish any input, and so also takes over where bands stop. To save
-// launches it may run the filter first and the sink last.
+// launches it may run the filter first, list the members of merges, and run the sink last.
 // Needs SLAB_KEYS: the slab that local memory has room for; and SWEEP_LIMITS: 1 if it applies the
 // limit for each level.
 #define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
@@ -74,6 +74,14 @@ INLINE Kept begin_keeping(const Segment* s, const Source* source, __local BlockM
   return kept;
 }
 
+// The members' keys get a list of their own, which then stands for the candidates'.
+INLINE void add_member(const Segment* s, const SweepParams* stage, uint owner, ulong key) {
+  const uint stride = s->job->p->candidates_stride;
+  const uint at = atomic_inc(&s->state[STATE_MEMBERS]);
+  SCRATCH(ulong, s->job, stage->members, s->number, stride)[at] = upsample(owner, at);
+  SCRATCH(ulong, s->job, stage->member_keys, s->number, stride)[at] = key;
+}
+
 KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER_ARGUMENTS,
                   SINK_ARGUMENTS) {
   __local union {
@@ -104,6 +112,7 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
 #endif
 
   Segment s = SEGMENT_FROM_ARGUMENTS(&job);
+  if (ITEM == 0 && USES(&job, MERGING)) s.state[STATE_MEMBERS] = 0;
   const uint keep_limit = suppress_params.keep_limit;
   Kept kept = begin_keeping(&s, &source, &memory, &selection->taken, stage.decided != 0);
   Supply supply =
@@ -131,7 +140,8 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
                                : supply.keys[supply.length - supply.left + at + ITEM]);
         if (USES(&job, SWEEP_DROPS)) exists = box.key != NO_KEY;
       }
-      decide_block(&s, &memory, &kept, exists, box);
+      const uint owner = decide_block(&s, &memory, &kept, exists, box);
+      if (owner != NO_OWNER) add_member(&s, &stage, owner, box.key);
       at += GROUP_SIZE;
     } while ((at < count) & (kept.count < keep_limit));
     remaining -= count;
@@ -145,7 +155,6 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
 
   sync_all();  // All have read the state before it changes.
   if (ITEM == 0) s.state[STATE_KEPT] = kept.count;
-  if (ITEM == 0 && USES(&job, MERGING)) s.state[STATE_MEMBERS] = 0;
   if (USES(&job, SWEEP_WRITES)) {
     const Sink sink = SINK_FROM_ARGUMENTS(&source);
     const Detections detections = {s.image, kept.boxes.keys, kept.count,

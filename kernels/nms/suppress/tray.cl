@@ -63,11 +63,14 @@ INLINE uint suppressors_among(const Metric* metric, __local const Tray* tray, Tr
   return bits;
 }
 
-// Whether one of the tray's `count` boxes suppresses the probe. Each item moves on to its next
-// word by itself, so items that run in step take only as many turns as the busiest needs.
-INLINE bool tray_covers(const Metric* metric, __local const Tray* tray, TrayProbe probe,
-                        uint count) {
-  if (is_empty(probe.box)) return false;
+#define NO_ROW UINT_MAX
+
+// A row of the tray's `count` that suppresses the probe, the first such if it `wants_first`, or
+// NO_ROW. Each item moves on to its next word by itself, so items that run in step take only as
+// many turns as the busiest needs.
+INLINE uint cover_on_tray(const Metric* metric, __local const Tray* tray, TrayProbe probe,
+                          uint count, bool wants_first) {
+  if (is_empty(probe.box)) return NO_ROW;
   uint words = 0;
 #pragma unroll
   for (uint word = 0; word < TRAY_WORDS; ++word) {
@@ -77,11 +80,11 @@ INLINE bool tray_covers(const Metric* metric, __local const Tray* tray, TrayProb
   uint bits = 0;
   while ((words | bits) != 0) {
     if (bits == 0) {
-      word = take_bit(&words);
+      word = wants_first ? take_lowest_bit(&words) : take_bit(&words);
       bits = near_on_tray(tray, probe, word);
     }
-    const Box other = tray_box(tray, 32 * word + take_bit(&bits));
-    if (matches(metric, other, probe.box, probe.threshold)) return true;
+    const uint row = 32 * word + (wants_first ? take_lowest_bit(&bits) : take_bit(&bits));
+    if (matches(metric, tray_box(tray, row), probe.box, probe.threshold)) return row;
   }
-  return false;
+  return NO_ROW;
 }

@@ -119,7 +119,7 @@ Kernels build_kernels(const Device& device, const Spec& spec, const Schedule& sc
                                   Stage::sink | Stage::sweep),
                              sweep_group(tuning));
   }
-  if (spec.needs_owners()) {
+  if (spec.needs_owners() && !schedule.sweep_owns) {
     const Defines defines = with(Stage::boxes | Stage::metric | Stage::grid);
     kernels.clear_owners = build("suppress/owner_kernels.cl", "clear_owners", defines, stream);
     kernels.find_owners = build("suppress/owner_kernels.cl", "find_owners", defines, stream);

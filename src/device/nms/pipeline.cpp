@@ -50,7 +50,8 @@ void Pipeline::enqueue() {
     sweep(decided);
     has_written = schedule_.sweep_writes;
   }
-  if (spec_.merges() || run_.outputs.owners) find_owners();
+  if ((spec_.merges() && !schedule_.sweep_owns) || run_.outputs.owners) find_owners();
+  if (spec_.merges()) order_members();
   const Lists lists = order_results();
   const bool counts_batch = spec_.shares_slots() || run_.outputs.batch_count;
   const unsigned batch_keys = counts_batch ? collect_images(lists) : 0;
@@ -235,7 +236,10 @@ void Pipeline::find_owners() {
   }
   launch_on_segments(kernels_.find_owners, groups_for_rows(kernels_.find_owners), source({true}),
                      owners, params);
-  if (!spec_.merges()) return;
+}
+
+void Pipeline::order_members() {
+  if (schedule_.sweep_owns) std::get<JobParams>(job_).candidates = scratch_.member_keys;
   Lists members{{scratch_.members, scratch_.candidates_stride, 1, STATE_MEMBERS,
                  narrow(schedule_.entrants), BY_OWNER},
                 scratch_.spare_members,

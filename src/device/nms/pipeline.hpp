@@ -56,6 +56,7 @@ class Pipeline {
   std::int64_t decide_bands();
   void sweep(std::int64_t decided);
   void find_owners();
+  void order_members();
   Lists order_results();
   unsigned collect_images(const Lists& lists);
   void write(const Lists& lists, unsigned batch_keys);

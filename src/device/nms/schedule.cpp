@@ -70,10 +70,14 @@ std::int64_t kept_without_grid(const Tuning& tuning) {
   return std::max<std::int64_t>(512, 8 * sweep_group(tuning));
 }
 
-/// A band's verdicts assume that keeping a box never changes the rules.
+/// Whether keeping a box never changes the rules.
+bool keeps_its_rules(const Schedule& schedule, const Spec& spec) {
+  return schedule.class_quota == 0 && !spec.adapts_threshold();
+}
+
 bool can_band(const Schedule& schedule, const Spec& spec, const Tuning& tuning) {
   return tuning.band > 0 && tuning.largest_team() >= least_band_group &&
-         schedule.class_quota == 0 && !spec.adapts_threshold();
+         keeps_its_rules(schedule, spec);
 }
 
 void choose_greedy_stages(Schedule& schedule, const Spec& spec, const Tuning& tuning,
@@ -157,6 +161,8 @@ Schedule plan_schedule(const Spec& spec, const NmsInputs& inputs, const Tuning& 
   schedule.sweep_limits = comes_first && spec.limits_levels() && tuning.serial == 0;
   schedule.sweep_filters =
       comes_first && schedule.sweep_limits == spec.limits_levels() && suits_sweep(spec, tuning);
+  schedule.sweep_owns = spec.merges() && !spec.options.find_owners && schedule.banded == 0 &&
+                        schedule.keep_limit == schedule.entrants && keeps_its_rules(schedule, spec);
   const std::int64_t few = tuning.serial != 0 ? serial_share : 4 * sweep_group(tuning);
   schedule.sweep_writes = spec.slots <= few && !spec.shares_slots() && !schedule.sorts_by_class &&
                           !spec.needs_owners() && !spec.rules.filler_from_first_box &&
@@ -172,6 +178,7 @@ Schedule run_schedule(const Schedule& planned, const Spec& spec, const Tuning& t
   schedule.sweep_limits = planned.sweep_limits;
   schedule.sweep_drops = planned.sweep_drops;
   schedule.sweep_prunes = planned.sweep_prunes;
+  schedule.sweep_owns = planned.sweep_owns;
   schedule.sweep_writes = planned.sweep_writes;
   schedule.uses_grid = planned.uses_grid;
   schedule.room = planned.room;

@@ -38,12 +38,13 @@ struct Schedule {
   /// If not 0, about how many candidates the filter lists, by a cutoff in place of a threshold.
   std::int64_t above_cutoff = 0;
 
-  // These six are fixed when planning, as kernels are compiled with or without them.
+  // These are fixed when planning, as kernels are compiled with or without them.
   bool filters_by_box = false;
   bool sweep_filters = false;
   bool sweep_limits = false;  ///< It applies the limit for each level.
   bool sweep_drops = false;   ///< It drops unusable boxes, which the filter then need not decode.
   bool sweep_prunes = false;
+  bool sweep_owns = false;    ///< It notes the owners for merging, as it visits every entrant.
   bool sweep_writes = false;  ///< If it runs: bands may leave it nothing to do.
 
   bool sorts_candidates = false;

@@ -66,6 +66,7 @@ ScratchMap map_scratch(const Spec& largest, const Schedule& schedule, const Vari
   if (schedule.sorts_candidates) map.spare_keys = add(map.candidates_stride, 8);
   if (largest.merges()) {
     map.members = add(map.candidates_stride, 8);
+    if (schedule.sweep_owns) map.member_keys = add(map.candidates_stride, 8);
     map.spare_members = add(map.candidates_stride, 8);
   }
 

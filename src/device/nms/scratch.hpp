@@ -24,6 +24,7 @@ struct ScratchMap {
   unsigned batch_keys = 0;
   unsigned spare_batch_keys = 0;
   unsigned members = 0;
+  unsigned member_keys = 0;    ///< If the sweep finds the owners.
   unsigned spare_members = 0;  ///< Later the second array of the kept keys' sort.
   std::int64_t bytes = 0;
 };

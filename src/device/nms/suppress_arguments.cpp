@@ -86,6 +86,8 @@ SweepParams sweep_params(const Run& run, std::int64_t decided) {
   params.limits_entrants = run.schedule.entrants < run.schedule.capacity ? 1 : 0;
   params.sorted = run.schedule.sorts_candidates ? 1 : 0;
   params.bounds_are_corners = are_corners ? 1 : 0;
+  params.members = run.setup.scratch.members;
+  params.member_keys = run.setup.scratch.member_keys;
   return params;
 }
 

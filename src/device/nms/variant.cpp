@@ -135,6 +135,7 @@ Variant variant_of(const Spec& spec, const NmsInputs& inputs, const Schedule& sc
       Feature{"SWEEP_FILTERS", Stage::sweep, schedule.sweep_filters},
       Feature{"SWEEP_DROPS", Stage::sweep, schedule.sweep_drops},
       Feature{"SWEEP_PRUNES", Stage::sweep, schedule.sweep_prunes},
+      Feature{"SWEEP_OWNS", Stage::sweep, schedule.sweep_owns},
       Feature{"SWEEP_WRITES", Stage::sweep, schedule.sweep_writes},
       Feature{"SWEEP_REFILTERS", Stage::sweep, schedule.may_overflow()},
   };
