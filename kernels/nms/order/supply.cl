@@ -91,7 +91,9 @@ INLINE uint supply_slab(const Filter* f, __local SelectMemory* selection, Supply
   uint count;
   do {
     const uint counted = MAY_USE(SWEEP_REFILTERS) ? list_window(f, supply, is_due) : 0;
-    count = select_slab(selection, job, f->image, supply->keys, supply->length, window->after, supply->is_whole && supply->left != supply->length);
+    const bool continues = supply->is_whole && supply->left != supply->length;
+    count = select_slab(selection, job, f->image, supply->keys, supply->length, window->after,
+                        continues);
     // A list that is not whole serves as a sample. If it overflowed, the window always narrows, but
     // its keys may be far from typical, so from the second time on an even sample comes next.
     is_due = USES(job, SWEEP_REFILTERS) && !supply->is_whole;
