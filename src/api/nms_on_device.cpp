@@ -67,9 +67,15 @@ Value word_at(const std::byte* words, std::int64_t index) {
   return value;
 }
 
-void append_floats(std::vector<float>& target, const std::byte* words, std::int64_t first,
-                   std::int64_t count) {
-  for (std::int64_t i = 0; i < count; ++i) target.push_back(word_at<float>(words, first + i));
+/// Appends `width` words from `first` on of each of `count` rows.
+void append_columns(std::vector<float>& target, const std::byte* rows, std::int64_t count,
+                    std::int64_t row_words, std::int64_t first, std::int64_t width) {
+  target.resize(target.size() + count * width);
+  float* next = target.data() + target.size() - count * width;
+  for (std::int64_t row = 0; row < count; ++row) {
+    for (std::int64_t i = 0; i < width; ++i)
+      *next++ = word_at<float>(rows, row * row_words + first + i);
+  }
 }
 
 }  // namespace
@@ -127,9 +133,11 @@ void NmsOnDevice::Layout::append(const std::byte* rows, std::int64_t count,
     found.score = word_at<float>(row, score_word);
     found.box = word_at<decltype(found.box)>(row, box_word);
     if (box_values == 5) found.angle = word_at<float>(row, box_word + 4);
-    append_floats(result.network_boxes, row, box_word + box_values, network_values);
-    append_floats(result.keypoints, row, row_words - keypoint_values, keypoint_values);
   }
+  append_columns(result.network_boxes, rows, count, row_words, box_word + box_values,
+                 network_values);
+  append_columns(result.keypoints, rows, count, row_words, row_words - keypoint_values,
+                 keypoint_values);
 }
 
 NmsOnDevice::NmsOnDevice(const Device& device, const HostNmsInputs& largest,
