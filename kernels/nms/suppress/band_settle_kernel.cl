@@ -13,18 +13,11 @@
 // A band that is still open after these rounds has a long chain, and is finished in order.
 #define MOST_ROUNDS 24
 
-// A doubt is a word of an open row's rivals that has an undecided one. Real bands soon have so few
-// that they fit local memory, where a round takes a fraction of the time.
-#define DOUBTS (3 * GROUP_SIZE)
-
 typedef struct {
-  uint2 doubts[DOUBTS];       // As rivals, with the row in the upper half of x.
   uint2 settled[BAND_WORDS];  // The kept rows and the dropped ones, before this round.
   uint kept[BAND_WORDS];
   uint dropped[BAND_WORDS];
-  uint waiting[BAND_WORDS];  // For an undecided rival, in this round.
   ushort open_rows[BAND_ROWS];
-  uint doubts_found;  // In all rounds so far.
   uint last_open_round;
   uint inner_rivals[32];  // Of one word's rows, within that word.
   uint work[SCAN_WORDS];
@@ -41,31 +34,20 @@ INLINE uint2 standing_rivals(__local const BandMemory* v, uint2 word) {
   return word.y & (uint2)(settled.x, ~settled.y);
 }
 
-// Of up to BATCH words from `first` on. If it `lists_doubts`, the list starts after the
-// `earlier_doubts`.
-INLINE uint2 standing_in_batch(const Band* band, __local BandMemory* v, uint row, uint first,
-                               uint count, bool lists_doubts, uint earlier_doubts) {
+INLINE bool stays_open(uint2 standing) {
+  return standing.x == 0 && standing.y != 0;
+}
+
+INLINE uint2 standing_in_batch(const Band* band, __local const BandMemory* v, uint row, uint first,
+                               uint count) {
   uint2 words[BATCH];
 #pragma unroll
   for (uint i = 0; i < BATCH; ++i) {
     words[i] = first + i < count ? rival_word(band, row, first)[32 * i] : 0;
   }
   uint2 standing = 0;
-  uint doubts = 0;
 #pragma unroll
-  for (uint i = 0; i < BATCH; ++i) {
-    const uint2 own = standing_rivals(v, words[i]);
-    standing |= own;
-    words[i].y = own.y;
-    doubts += own.y != 0;
-  }
-  if (!lists_doubts || standing.x != 0 || doubts == 0) return standing;
-  uint at = local_add(&v->doubts_found, doubts) - earlier_doubts;
-  if (at + doubts > DOUBTS) return standing;
-#pragma unroll
-  for (uint i = 0; i < BATCH; ++i) {
-    if (words[i].y != 0) v->doubts[at++] = (uint2)(row << 16 | words[i].x, words[i].y);
-  }
+  for (uint i = 0; i < BATCH; ++i) standing |= standing_rivals(v, words[i]);
   return standing;
 }
 
@@ -99,7 +81,7 @@ INLINE void drop_easy_rows(const Band* band, __local BandMemory* v, uint end) {
     const uint status = row < end ? band->status[row] : STATUS_COVERED;
     const bool covered = status >= STATUS_COVERED;
     const bool dropped =
-        covered || (status != 0 && standing_in_batch(band, v, row, 0, status, false, 0).x != 0);
+        covered || (status != 0 && standing_in_batch(band, v, row, 0, status).x != 0);
     update_flags(v->dropped, first, dropped, covered);
   }
   sync_local();
@@ -114,65 +96,32 @@ INLINE uint list_open_rows(__local BandMemory* v) {
   return sums.y;
 }
 
-INLINE void note_rivals(__local BandMemory* v, uint row, uint2 standing) {
-  __local uint* flags = standing.x != 0 ? v->dropped : v->waiting;
-  if (standing.y != 0) atomic_or(&flags[row / 32], 1u << row % 32);
-}
-
-// Goes through all rivals of the listed rows that are still open, and lists their doubts.
-INLINE void note_open_rows(const Band* band, __local BandMemory* v, uint listed,
-                           uint earlier_doubts) {
-  FOR_EACH_IN_GROUP(i, listed) {
-    const uint row = v->open_rows[i];
-    const uint2 settled = v->settled[row / 32];
-    const uint count = (settled.x | settled.y) >> row % 32 & 1 ? 0 : band->status[row];
-    uint2 standing = 0;
-    for (uint first = 0; first < count && standing.x == 0; first += BATCH) {
-      standing |= standing_in_batch(band, v, row, first, count, true, earlier_doubts);
-    }
-    note_rivals(v, row, standing);
-  }
-}
-
-INLINE void note_doubts(__local BandMemory* v, uint count) {
-  FOR_EACH_IN_GROUP(i, count) {
-    const uint2 doubt = v->doubts[i];
-    note_rivals(v, doubt.x >> 16, standing_rivals(v, (uint2)(doubt.x & 0xFFFF, doubt.y)));
-  }
-}
-
-// Keeps the rows that are neither dropped nor waiting. It stands between two barriers.
-INLINE void end_round(__local BandMemory* v, uint round) {
-  if (ITEM >= BAND_WORDS) return;
-  const uint open = v->waiting[ITEM] & ~v->dropped[ITEM];
-  v->kept[ITEM] = ~(open | v->dropped[ITEM]);
-  v->waiting[ITEM] = 0;
-  if (open != 0) v->last_open_round = round;
-  publish(v);
-}
-
-// Returns whether rows are still open.
+// Returns whether rows may still be open.
 INLINE bool settle_in_rounds(const Band* band, __local BandMemory* v) {
-  if (ITEM == 0) v->last_open_round = v->doubts_found = 0;
+  if (ITEM == 0) v->last_open_round = 0;
   if (ITEM < 32) v->inner_rivals[ITEM] = 0;
-  if (ITEM < BAND_WORDS) v->waiting[ITEM] = 0;
-  publish(v);
-  const uint listed = list_open_rows(v);
-  sync_local();
-  uint earlier_doubts = 0;
-  uint doubts = UINT_MAX;
+  // A bit for each of the item's places in the list.
+  uint open = bits_before(ceil_div(excess(list_open_rows(v), ITEM), GROUP_SIZE), 0);
   uint round = 0;
   bool any_open;
   do {
-    const bool doubts_fit = doubts <= DOUBTS;
-    note_doubts(v, doubts_fit ? doubts : 0);
-    note_open_rows(band, v, doubts_fit ? 0 : listed, earlier_doubts);
-    sync_local();
-    doubts = v->doubts_found - earlier_doubts;
-    earlier_doubts += doubts > DOUBTS ? doubts : 0;
-    end_round(v, ++round);
+    ++round;
+    if (open != 0) v->last_open_round = round;
     sync_local();
     any_open = v->last_open_round == round;
+    publish(v);
+    sync_local();
+    FOR_EACH_BIT(step, round < MOST_ROUNDS ? open : 0) {
+      const uint row = v->open_rows[step * GROUP_SIZE + ITEM];
+      const uint count = band->status[row];
+      uint2 standing = 0;
+      for (uint first = 0; first < count && standing.x == 0; first += BATCH) {
+        standing |= standing_in_batch(band, v, row, first, count);
+      }
+      if (stays_open(standing)) continue;
+      local_xor(standing.x == 0 ? &v->kept[row / 32] : &v->dropped[row / 32], 1u << row % 32);
+      open ^= 1u << step;
+    }
   } while (any_open & (round < MOST_ROUNDS));
   return any_open;
 }
