@@ -16,14 +16,14 @@ typedef struct {
 #define PASTE(a, b) a##b
 #define OPTIONAL_ARGUMENT(has, Type, name) PASTE(ARGUMENT_IF_, has)(Type, name)
 #define ARGUMENT_IF_0(Type, name)
-#define ARGUMENT_IF_1(Type, name) __global Type *name,
+#define ARGUMENT_IF_1(Type, name) __global const Type *name,
 #define OPTIONAL_VALUE(has, name) PASTE(VALUE_IF_, has)(name)
 #define VALUE_IF_0(name) 0
 #define VALUE_IF_1(name) name
 
 #define JOB_ARGUMENTS                            \
   __global uchar *scratch, __global uint *state, \
-      OPTIONAL_ARGUMENT(CLASS_IDS, const void, class_ids) JobParams job_params
+      OPTIONAL_ARGUMENT(CLASS_IDS, void, class_ids) JobParams job_params
 
 // Without a buffer of its own, the state lies at the start of the scratch.
 #define JOB_FROM_ARGUMENTS                                                                       \

@@ -22,7 +22,8 @@ typedef struct {
   unsigned spare;
   unsigned piece;
   unsigned fan;
+  unsigned lane_bits;  // 2^this items share a key, unless the group is serial.
 } JoinParams;
-HAS_WORDS(JoinParams, 9);
+HAS_WORDS(JoinParams, 10);
 
 // NOLINTEND(modernize-*,performance-enum-size)

@@ -1,40 +1,44 @@
 // A key's place is the number of keys before it. Several items share that count, which spreads
-// even a short list over the device.
+// even a short list over the device. A group takes stretches of `keys` keys, a power of two, and
+// each has as many lanes as that leaves it.
 #include "nms/order/sort.cl"
-
-// A group takes stretches of so many keys.
-#define KEYS (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
-#define KEY_LANES (GROUP_SIZE / KEYS)
 
 #define NO_PLACE UINT_MAX
 
 // Moves each key of a stretch to `first` plus its lanes' counts. Returns that place to one of them.
-INLINE uint place_key(const SortPass* pass, __local uint* counts, uint begin, ulong key, uint first,
-                      uint count) {
+INLINE uint place_key(const SortPass* pass, __local uint* counts, uint begin, uint keys, ulong key,
+                      uint first, uint count) {
   counts[ITEM] = count;
   sync_local();
   uint place = NO_PLACE;
-  if (ITEM < KEYS && begin + ITEM < pass->length) {
+  if (ITEM < keys && begin + ITEM < pass->length) {
     place = first;
-    for (uint lane = 0; lane < KEY_LANES; ++lane) place += counts[lane * KEYS + ITEM];
+#pragma unroll 8
+    for (uint item = ITEM; item < GROUP_SIZE; item += keys) place += counts[item];
     pass->to[place] = key;
   }
   sync_local();
   return place;
 }
 
-INLINE ulong own_key(const SortPass* pass, uint begin) {
-  return pass->from[min(begin + ITEM % KEYS, pass->length - 1)];
+INLINE ulong own_key(const SortPass* pass, uint begin, uint keys) {
+  return pass->from[min(begin + (ITEM & (keys - 1)), pass->length - 1)];
 }
 
-// Searches each of `fan` pieces for each key of a stretch, and places it.
-INLINE uint join_key(const SortPass* pass, __local uint* counts, uint begin, ulong key, uint piece,
-                     uint fan) {
-  const uint first_piece = begin / piece / fan * fan;
+INLINE uint keys_of(JoinParams join) {
+  return GROUP_SIZE >> join.lane_bits;
+}
+
+// Searches each piece of its fan for each key of a stretch, and places it.
+INLINE uint join_key(const SortPass* pass, __local uint* counts, uint begin, ulong key,
+                     JoinParams join) {
+  const uint piece = join.piece;
+  const uint first_piece = begin / piece / join.fan * join.fan;
+  const uint end = min(first_piece + join.fan, ceil_div(pass->length, piece));
   uint count = 0;
-  for (uint i = first_piece + ITEM / KEYS;
-       i < min(first_piece + fan, ceil_div(pass->length, piece)); i += KEY_LANES) {
+  for (uint i = first_piece + (ITEM << join.lane_bits) / GROUP_SIZE; i < end;
+       i += 1u << join.lane_bits) {
     count += search_piece(pass, key, i * piece, min(i * piece + piece, pass->length)) - i * piece;
   }
-  return place_key(pass, counts, begin, key, first_piece * piece, count);
+  return place_key(pass, counts, begin, keys_of(join), key, first_piece * piece, count);
 }

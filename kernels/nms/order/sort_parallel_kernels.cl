@@ -1,6 +1,9 @@
 // Needs PIECE: the greatest length of the first pieces.
 #include "nms/order/sort_parallel.cl"
 
+#define KEYS (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
+#define KEY_LANES (GROUP_SIZE / KEYS)
+
 // Compares each key with all of its piece, whose length is a multiple of 256.
 KERNEL void sort_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare, uint piece) {
   __local ulong majors[PIECE];
@@ -12,7 +15,7 @@ KERNEL void sort_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare, uint piece) {
     const uint first = begin - begin % piece;
     const uint size = min(pass.length - first, piece);
     const uint own = min(begin + ITEM % KEYS, pass.length - 1);
-    const ulong key = own_key(&pass, begin);
+    const ulong key = own_key(&pass, begin, KEYS);
 #pragma unroll 4
     for (uint i = ITEM; i < piece; i += GROUP_SIZE) {
       const uint3 place = i < size ? sort_place(&pass, pass.from[first + i]) : UINT_MAX;
@@ -30,7 +33,7 @@ KERNEL void sort_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare, uint piece) {
         count += majors[start + i] < major + (minors[start + i] < minor);
       }
     }
-    place_key(&pass, counts, begin, key, first, count);
+    place_key(&pass, counts, begin, KEYS, key, first, count);
   }
 }
 
@@ -38,7 +41,7 @@ KERNEL void join_pieces(JOB_ARGUMENTS, JoinParams join) {
   __local uint counts[GROUP_SIZE];
   const Job job = JOB_FROM_ARGUMENTS;
   const SortPass pass = make_pass(&job, join.lists, join.spare);
-  FOR_EACH_STRETCH(begin, 0, pass.length, KEYS) {
-    join_key(&pass, counts, begin, own_key(&pass, begin), join.piece, join.fan);
+  FOR_EACH_STRETCH(begin, 0, pass.length, keys_of(join)) {
+    join_key(&pass, counts, begin, own_key(&pass, begin, keys_of(join)), join);
   }
 }

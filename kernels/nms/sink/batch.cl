@@ -10,8 +10,10 @@ INLINE ulong find_lowest(const Sink* sink, const Detections* detections, int ord
   const Job* job = sink->source->job;
   // A list in score order has it at the end.
   const bool is_last = order == BY_SCORE && !USES(job, FIRST_BOX_FILLER);
-  const uint first =
-      is_last || sink->p->padding != PAD_MIN_SCORE ? excess(detections->count, 1u) : 0;
+  const bool takes_last = is_last || sink->p->padding != PAD_MIN_SCORE;
+  const uint first = takes_last ? excess(detections->count, 1u) : 0;
+  // CPU compilers take long over barriers that may be skipped.
+  if (!CPU_DEVICE && takes_last) return detections->count != 0 ? detections->keys[first] : NO_KEY;
   uint3 least = UINT_MAX;
 #pragma unroll 1
   for (uint i = first + ITEM; i < detections->count; i += GROUP_SIZE) {

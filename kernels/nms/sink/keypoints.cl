@@ -2,7 +2,7 @@
 #include "nms/sink/slot.cl"
 #include "nms/suppress/merge.cl"
 
-INLINE float4 mean_keypoint(const Source* source, const SinkParams* p, const Members* members,
+INLINE float4 mean_keypoint(const Source* source, const ExtraParams* p, const Members* members,
                             bool averages, uint keypoint) {
   float4 own = 0.0f;
   float4 sum = 0.0f;
@@ -19,10 +19,10 @@ INLINE float4 mean_keypoint(const Source* source, const SinkParams* p, const Mem
   return count > 1 && weight > 0.0f ? rounded_quotients(sum, weight) : own;
 }
 
-OUTLINED void write_keypoint(const Sink* sink, uint block, uint slot, Occupant occupant,
-                             const Members* members, bool averages, uint keypoint) {
-  const SinkParams* p = sink->p;
-  float4 values = p->blank;
+OUTLINED void write_keypoint(const Sink* sink, const ExtraParams* p, __global void* keypoints,
+                             uint block, uint slot, Occupant occupant, const Members* members,
+                             bool averages, uint keypoint) {
+  float4 values = sink->p->blank;
   if (!occupant.is_blank) {
     values = mean_keypoint(sink->source, p, members, averages, keypoint);
     const bool clips = USES(sink->source->job, CLIPS_KEYPOINTS);
@@ -30,7 +30,7 @@ OUTLINED void write_keypoint(const Sink* sink, uint block, uint slot, Occupant o
   }
 #pragma unroll 1
   for (uint i = 0; i < p->keypoint_values; ++i) {
-    store_float(p->keypoints.type, sink->keypoints,
+    store_float(p->keypoints.type, keypoints,
                 AT3(p->keypoints, block, slot, keypoint) + i * p->keypoint_value_stride, values.x);
     values = values.yzwx;
   }

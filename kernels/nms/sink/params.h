@@ -16,11 +16,6 @@ typedef struct {
   View3 boxes;
   View3 rows;
   View3 network_boxes;
-  View3 keypoints;
-  unsigned keypoint_value_stride;
-  unsigned keypoint_count;
-  unsigned short keypoint_values;
-  unsigned short keypoint_coding;
   unsigned slots;
   unsigned count_copies;
   float blank;  // What a blank slot has for scores and coordinates.
@@ -29,7 +24,7 @@ typedef struct {
   unsigned char score_origin;
   unsigned char box_format;
 } SinkParams;
-HAS_WORDS(SinkParams, 40);
+HAS_WORDS(SinkParams, 32);
 
 // The others.
 typedef struct {
@@ -38,7 +33,12 @@ typedef struct {
   View3 stored_records;
   View3 records;
   unsigned record_width;
+  View3 keypoints;
+  unsigned keypoint_value_stride;
+  unsigned keypoint_count;
+  unsigned short keypoint_values;
+  unsigned short keypoint_coding;
 } ExtraParams;
-HAS_WORDS(ExtraParams, 13);
+HAS_WORDS(ExtraParams, 21);
 
 // NOLINTEND(modernize-*,performance-enum-size)

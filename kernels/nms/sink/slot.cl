@@ -1,5 +1,4 @@
 // From a kept key to its slot of the count, indices, classes, scores, boxes and rows.
-// Needs KEYPOINT_BUFFER: 1 if the plan may write keypoints.
 #include "nms/sink/params.h"
 #include "nms/source/boxes.cl"
 #include "nms/source/scores.cl"
@@ -13,20 +12,18 @@ typedef struct {
   __global void* boxes;
   __global void* rows;
   __global void* network_boxes;
-  __global void* keypoints;
   const SinkParams* p;
 } Sink;
 
 #define SINK_ARGUMENTS                                                              \
   __global int *out_count, __global int *out_indices, __global int *out_classes,    \
       __global void *out_scores, __global void *out_boxes, __global void *out_rows, \
-      __global void *out_network_boxes,                                             \
-      OPTIONAL_ARGUMENT(KEYPOINT_BUFFER, void, out_keypoints) SinkParams sink_params
+      __global void *out_network_boxes, SinkParams sink_params
 
-#define SINK_FROM_ARGUMENTS(source)                                                     \
-  {                                                                                     \
-    source, out_count, out_indices, out_classes, out_scores, out_boxes, out_rows,       \
-        out_network_boxes, OPTIONAL_VALUE(KEYPOINT_BUFFER, out_keypoints), &sink_params \
+#define SINK_FROM_ARGUMENTS(source)                                               \
+  {                                                                               \
+    source, out_count, out_indices, out_classes, out_scores, out_boxes, out_rows, \
+        out_network_boxes, &sink_params                                           \
   }
 
 // An image's detections.
@@ -221,4 +218,19 @@ INLINE void close_image(const Sink* sink, const Detections* detections, uint fir
   for (uint i = first; i < segments_per_image(job); i += step) {
     clear_counters(state_of(job, detections->image * segments_per_image(job) + i));
   }
+}
+
+// One group writes an image into its own block of slots.
+OUTLINED void write_block(const Sink* sink, const Detections* detections) {
+  FOR_EACH_IN_GROUP(slot, sink->p->slots) {
+    const Occupant occupant = occupant_of(sink, detections, slot);
+    // Padding that is kept repeats the last detection.
+    const bool has_corners =
+        BOX_CODING != CODING_FORMAT && detections->corners != 0 && occupant.is_kept;
+    const float4 corners =
+        has_corners ? detections->corners[min(slot, detections->count - 1)] : EMPTY_BOX;
+    const SlotNumbers numbers = numbers_of(sink, occupant, corners);
+    store_slot(sink, detections->image, slot, occupant, &numbers);
+  }
+  close_image(sink, detections, ITEM, GROUP_SIZE);
 }

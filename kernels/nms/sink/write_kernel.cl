@@ -6,6 +6,7 @@
 typedef struct {
   __global const void* stored_records;
   __global void* records;
+  __global void* keypoints;
   const ExtraParams* p;
   const MergeParams* merge;
 } Extras;
@@ -20,7 +21,7 @@ OUTLINED void write_part(const Sink* sink, const Extras* extras, uint block, uin
   if (merges) members = open_members(source, extras->merge, occupant.image, occupant.key);
   if (USES(source->job, KEYPOINTS) && part != 0) {
     const bool averages = merges && (extras->merge->rules & MERGE_WEIGHTED);
-    write_keypoint(sink, block, slot, occupant, &members, averages, part - 1);
+    write_keypoint(sink, p, extras->keypoints, block, slot, occupant, &members, averages, part - 1);
     return;
   }
 
@@ -47,12 +48,12 @@ OUTLINED void write_part(const Sink* sink, const Extras* extras, uint block, uin
 // Groups: shares of the slots, by images.
 KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_ARGUMENTS,
                           __global const void* stored_records, __global void* out_records,
-                          ExtraParams p, MergeParams merge_params) {
+                          __global void* out_keypoints, ExtraParams p, MergeParams merge_params) {
   __local uint work[3];
   const Job job = JOB_FROM_ARGUMENTS;
   const Source source = SOURCE_FROM_ARGUMENTS(&job);
   const Sink sink = SINK_FROM_ARGUMENTS(&source);
-  const Extras extras = {stored_records, out_records, &p, &merge_params};
+  const Extras extras = {stored_records, out_records, out_keypoints, &p, &merge_params};
   const uint image = get_group_id(1);
   Detections detections = {image, list_keys(&job, lists, image), list_length(&job, lists, image),
                            NO_KEY};
@@ -65,7 +66,7 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_
   const uint filled = shares_slots ? excess(total, image * slots) : detections.count;
   const uint end = detections.count + excess(slots, filled);
   // Keypoints come after all else, so that items that run in step do the same work.
-  const uint per_slot = USES(&job, KEYPOINTS) ? sink_params.keypoint_count : 0;
+  const uint per_slot = USES(&job, KEYPOINTS) ? p.keypoint_count : 0;
 #pragma unroll 1
   FOR_EACH_STRETCH(first, 0, end * (1 + per_slot), GROUP_SIZE) {
     const uint task = first + ITEM;

@@ -6,7 +6,7 @@
 #include "nms/job.cl"
 #include "nms/source/params.h"
 
-#define RARE_ARGUMENT(Type, name) OPTIONAL_ARGUMENT(RARE_BUFFERS, const Type, name)
+#define RARE_ARGUMENT(Type, name) OPTIONAL_ARGUMENT(RARE_BUFFERS, Type, name)
 #define RARE_VALUE(name) OPTIONAL_VALUE(RARE_BUFFERS, name)
 
 // Evenly spaced stored values, such as those of one part of one box.
@@ -85,10 +85,10 @@ typedef struct {
   const SourceParams* p;
 } Source;
 
-#define SOURCE_ARGUMENTS                                                                          \
-  TENSOR_ARGUMENTS,                                                                               \
-      RARE_ARGUMENT(void, valid_boxes) RARE_ARGUMENT(float, image_sizes)                          \
-          RARE_ARGUMENT(float, tiles) OPTIONAL_ARGUMENT(LETTERBOX_BUFFER, const float, letterbox) \
+#define SOURCE_ARGUMENTS                                                                    \
+  TENSOR_ARGUMENTS,                                                                         \
+      RARE_ARGUMENT(void, valid_boxes) RARE_ARGUMENT(float, image_sizes)                    \
+          RARE_ARGUMENT(float, tiles) OPTIONAL_ARGUMENT(LETTERBOX_BUFFER, float, letterbox) \
               SourceParams source_params
 
 #define SOURCE_FROM_ARGUMENTS(job)                                                     \

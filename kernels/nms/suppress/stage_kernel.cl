@@ -24,9 +24,9 @@ KERNEL void stage_boxes(SEGMENT_ARGUMENTS, StagedParams staged_params, JoinParam
     stage_box(&s, &source, &staged_params, row, candidates_of(&job, s.number)[row]);
   }
   const SortPass pass = make_pass(&job, join.lists, join.spare);
-  FOR_EACH_STRETCH(begin, 0, SERIAL_DEVICE || join.fan == 0 ? 0 : pass.length, KEYS) {
-    const ulong key = own_key(&pass, begin);
-    const uint row = join_key(&pass, counts, begin, key, join.piece, join.fan);
+  FOR_EACH_STRETCH(begin, 0, SERIAL_DEVICE || join.fan == 0 ? 0 : pass.length, keys_of(join)) {
+    const ulong key = own_key(&pass, begin, keys_of(join));
+    const uint row = join_key(&pass, counts, begin, key, join);
     if (row < rows) stage_box(&s, &source, &staged_params, row, key);
   }
   clear_grid(open_grid(&s, 0), get_global_id(0), get_global_size(0));

@@ -5,7 +5,7 @@
 // limit for each level.
 #define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
 #include "nms/order/supply.cl"
-#include "nms/sink/block.cl"
+#include "nms/sink/slot.cl"
 #include "nms/suppress/entrant.cl"
 #include "nms/suppress/kept.cl"
 #if SWEEP_LIMITS

@@ -20,8 +20,8 @@ using PyramidArguments = std::tuple<Buffers<most_levels * PARTS_OF_A_BOX>, cl_me
 using SourceArguments =
     std::tuple<std::variant<FlatArguments, PyramidArguments>, Buffers<3>, Buffers<1>, SourceParams>;
 using FilterArguments = std::tuple<Buffers<2>, FilterParams>;
-using SinkArguments = std::tuple<Buffers<8>, SinkParams>;
-using ExtraArguments = std::tuple<Buffers<2>, ExtraParams>;
+using SinkArguments = std::tuple<Buffers<7>, SinkParams>;
+using ExtraArguments = std::tuple<Buffers<3>, ExtraParams>;
 
 /// The parts that a kernel reads. Each buffer of a launch costs NVIDIA's driver 0.3 us, so the
 /// others are left null.
@@ -43,8 +43,7 @@ DecayParams decay_params(const Spec& spec);
 OwnerParams owner_params(const Run& run);
 MergeParams merge_params(const Run& run, unsigned members);
 
-/// Without `writes`, the buffers are left null.
-SinkArguments sink_arguments(const Run& run, bool writes);
+SinkArguments sink_arguments(const Run& run);
 ExtraArguments extra_arguments(const Run& run, unsigned batch_keys);
 
 inline cl_mem buffer_of(const std::optional<Tensor>& tensor) {

@@ -41,7 +41,6 @@ Defines defines_for(unsigned stages, const Spec& spec, const Schedule& schedule,
         .set("DECAYS", flag(spec.decays_scores()));
   }
   if (has(Stage::grid)) defines.set("GRID", flag(schedule.uses_grid));
-  if (has(Stage::sink)) defines.set("KEYPOINT_BUFFER", flag(variant.keypoint_buffer));
   if (has(Stage::sweep)) {
     defines.set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512)
         .set("SWEEP_LIMITS", flag(schedule.sweep_limits));

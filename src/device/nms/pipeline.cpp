@@ -66,7 +66,8 @@ SourceArguments Pipeline::source(Reads reads) const {
 std::int64_t Pipeline::spread(std::int64_t units, std::int64_t units_per_group) const {
   const Tuning& tuning = run_.setup.tuning;
   const std::int64_t share = tuning.serial != 0 ? serial_share : units_per_group;
-  return std::clamp<std::int64_t>(ceil_div(units, share), 1, 8 * tuning.compute_units);
+  return std::clamp<std::int64_t>(ceil_div(units, share), 1,
+                                  groups_per_unit * tuning.compute_units);
 }
 
 /// See suppress/rows.cl.
@@ -114,18 +115,18 @@ void Pipeline::order_candidates() {
   const bool stages = !spec_.is_greedy() || schedule_.banded > 0;
   const bool stage_joins = stages && joins.count > 0 && run_.setup.tuning.serial == 0 &&
                            longest <= most_joined_by_staging;
-  const JoinParams pass =
-      stage_joins ? joins.passes.at(--joins.count) : JoinParams{lists.keys, 0, 0, 0};
+  JoinParams pass =
+      stage_joins ? joins.passes.at(--joins.count) : JoinParams{lists.keys, 0, 0, 0, 0};
   join(lists, joins);
   unsigned& candidates = std::get<JobParams>(job_).candidates;
   if (stages) {
     const std::int64_t staged =
         std::min<std::int64_t>(scratch_.staged.boxes.stride, schedule_.entrants);
     candidates = pass.lists.keys;
-    launch_on_segments(
-        kernels_.stage_boxes,
-        stage_joins ? sorters(lists).x : spread(staged, kernels_.stage_boxes.group_size),
-        scratch_.staged, pass, source({true}));
+    const runtime::Kernel& kernel = kernels_.stage_boxes;
+    const std::int64_t groups =
+        stage_joins ? share_join(lists, kernel, pass).x : spread(staged, kernel.group_size);
+    launch_on_segments(kernel, groups, scratch_.staged, pass, source({true}));
   }
   candidates = lists.keys.keys;
 }
@@ -220,9 +221,8 @@ void Pipeline::sweep(std::int64_t decided) {
   const SweepParams params = sweep_params(run_, decided);
   launch_on_segments(
       kernels_.suppress, std::max<std::int64_t>(shape.groups, 1), params,
-      source({true, filters || writes || schedule_.may_overflow() || schedule_.sweep_limits,
-              writes && run_.outputs.keypoints}),
-      filter_arguments(run_, table_, shape), sink_arguments(run_, writes));
+      source({true, filters || writes || schedule_.may_overflow() || schedule_.sweep_limits}),
+      filter_arguments(run_, table_, shape), writes ? sink_arguments(run_) : SinkArguments{});
 }
 
 void Pipeline::find_owners() {
@@ -309,7 +309,7 @@ void Pipeline::write(const Lists& lists, unsigned batch_keys) {
       kernels_.write_results, {spread(items, kernels_.write_results.group_size), spec_.images},
       job_, lists.keys,
       source({true, true, run_.outputs.keypoints.has_value(), run_.outputs.records.has_value()}),
-      sink_arguments(run_, true), extras, merge_params(run_, members_));
+      sink_arguments(run_), extras, merge_params(run_, members_));
 }
 
 }  // namespace cldet::engine

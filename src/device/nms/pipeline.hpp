@@ -16,6 +16,9 @@ class Pipeline {
   void enqueue();
 
  private:
+  /// The groups that a compute unit holds at once.
+  static constexpr std::int64_t groups_per_unit = 8;
+
   /// Key lists with their longest possible length, and a second array to sort them with.
   struct Lists {
     KeyLists keys;
@@ -40,7 +43,9 @@ class Pipeline {
 
   [[nodiscard]] SourceArguments source(Reads reads) const;
   [[nodiscard]] std::int64_t spread(std::int64_t units, std::int64_t units_per_group) const;
-  [[nodiscard]] runtime::Groups sorters(const Lists& lists) const;
+  [[nodiscard]] runtime::Groups sorters(const Lists& lists, std::int64_t keys) const;
+  runtime::Groups share_join(const Lists& lists, const runtime::Kernel& kernel,
+                             JoinParams& pass) const;
   [[nodiscard]] std::int64_t groups_for_rows(const runtime::Kernel& kernel) const;
   [[nodiscard]] std::int64_t share_of_lists(std::int64_t lists) const;
 

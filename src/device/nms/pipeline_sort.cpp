@@ -15,6 +15,10 @@ constexpr std::int64_t long_list = 24 << 10;
 /// The most pieces that a GPU joins in one pass.
 constexpr std::int64_t one_pass = 96;
 
+/// The keys that a group places at a time.
+constexpr std::int64_t stretch_keys = 32;
+constexpr std::int64_t least_stretch_keys = 8;
+
 /// Shorter first pieces are sooner sorted, and serve unless they take another launch to join.
 std::int64_t piece_for(std::int64_t keys, std::int64_t longest_piece, bool is_long) {
   if (is_long) return longest_piece / 4;
@@ -31,8 +35,22 @@ std::int64_t join_fan(std::int64_t pieces, bool is_long) {
 
 }  // namespace
 
-runtime::Groups Pipeline::sorters(const Lists& lists) const {
-  return {spread(lists.longest, 32), lists.images, lists.keys.per_image};
+runtime::Groups Pipeline::sorters(const Lists& lists, std::int64_t keys) const {
+  return {spread(lists.longest, keys), lists.images, lists.keys.per_image};
+}
+
+/// Sets the lanes of a pass. Each search waits for a chain of loads, so a key gets a lane for each
+/// piece, as far as the device has room for them all at once.
+runtime::Groups Pipeline::share_join(const Lists& lists, const runtime::Kernel& kernel,
+                                     JoinParams& pass) const {
+  const std::int64_t items = kernel.group_size;
+  const std::int64_t all_keys = lists.longest * lists.images * lists.keys.per_image;
+  std::int64_t keys = std::min(items, stretch_keys);
+  while (keys > least_stretch_keys && items / keys < pass.fan &&
+         all_keys / (keys / 2) <= groups_per_unit * run_.setup.tuning.compute_units)
+    keys /= 2;
+  pass.lane_bits = narrow(bits_for(items / keys));
+  return sorters(lists, keys);
 }
 
 /// Returns the passes that remain. After them the keys are where `lists` then says.
@@ -44,14 +62,14 @@ Pipeline::Joins Pipeline::sort_pieces(Lists& lists) {
   const std::int64_t first = tuning.serial != 0
                                  ? first_piece(tuning)
                                  : piece_for(lists.longest, first_piece(tuning), is_long);
-  launcher_.launch(kernels_.sort_pieces, sorters(lists), job_, lists.keys, lists.spare,
-                   narrow(first));
+  launcher_.launch(kernels_.sort_pieces, sorters(lists, stretch_keys), job_, lists.keys,
+                   lists.spare, narrow(first));
   std::swap(lists.keys.keys, lists.spare);
 
   const std::int64_t fan =
       tuning.serial != 0 ? 2 : join_fan(ceil_div(lists.longest, first), is_long);
   for (std::int64_t piece = first; piece < lists.longest; piece *= fan) {
-    joins.passes.at(joins.count++) = {lists.keys, lists.spare, narrow(piece), narrow(fan)};
+    joins.passes.at(joins.count++) = {lists.keys, lists.spare, narrow(piece), narrow(fan), 0};
     std::swap(lists.keys.keys, lists.spare);
   }
   return joins;
@@ -62,8 +80,10 @@ void Pipeline::sort(Lists& lists) {
 }
 
 void Pipeline::join(const Lists& lists, const Joins& joins) {
-  for (std::size_t pass = 0; pass < joins.count; ++pass) {
-    launcher_.launch(kernels_.join_pieces, sorters(lists), job_, joins.passes.at(pass));
+  for (std::size_t i = 0; i < joins.count; ++i) {
+    JoinParams pass = joins.passes.at(i);
+    const runtime::Groups groups = share_join(lists, kernels_.join_pieces, pass);
+    launcher_.launch(kernels_.join_pieces, groups, job_, pass);
   }
 }
 

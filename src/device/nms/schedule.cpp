@@ -166,7 +166,7 @@ Schedule plan_schedule(const Spec& spec, const NmsInputs& inputs, const Tuning& 
   const std::int64_t few = tuning.serial != 0 ? serial_share : 4 * sweep_group(tuning);
   schedule.sweep_writes = spec.slots <= few && !spec.shares_slots() && !schedule.sorts_by_class &&
                           !spec.needs_owners() && !spec.rules.filler_from_first_box &&
-                          !inputs.records && spec.slots * spec.source.keypoints <= 2 * few &&
+                          !inputs.records && spec.source.keypoint_values == 0 &&
                           spec.source.coefficients == 0;
   return schedule;
 }

@@ -20,9 +20,7 @@ int score_origin(const Spec& spec) {
 
 }  // namespace
 
-SinkArguments sink_arguments(const Run& run, bool writes) {
-  const std::size_t buffers = run.setup.variant.keypoint_buffer ? 8 : 7;
-  if (!writes) return {{{}, buffers}, {}};
+SinkArguments sink_arguments(const Run& run) {
   const Spec& spec = run.spec;
   const NmsOptions& options = spec.options;
   const NmsOutputs& outputs = run.outputs;
@@ -34,15 +32,6 @@ SinkArguments sink_arguments(const Run& run, bool writes) {
   params.boxes = view_of<View3>(outputs.boxes);
   params.rows = view_of<View3>(outputs.rows);
   params.network_boxes = view_of<View3>(outputs.network_boxes);
-  params.keypoints = view_of<View3>(outputs.keypoints);
-  if (outputs.keypoints) {
-    const Source& source = spec.source;
-    params.keypoint_value_stride = narrow(outputs.keypoints->strides[3]);
-    params.keypoint_count = narrow(source.keypoints);
-    params.keypoint_values = byte_of(source.keypoint_values);
-    params.keypoint_coding =
-        byte_of(source.model != nullptr ? source.model->keypoint_coding : KeypointCoding::decoded);
-  }
   params.slots = narrow(spec.slots);
   if (outputs.count) {
     params.count_copies = outputs.count->shape.size() == 2 ? narrow(outputs.count->shape[1]) : 1;
@@ -57,12 +46,12 @@ SinkArguments sink_arguments(const Run& run, bool writes) {
   params.box_format = byte_of(*options.output_format);
   return {{{buffer_of(outputs.count), buffer_of(outputs.indices), buffer_of(outputs.classes),
             buffer_of(outputs.scores), buffer_of(outputs.boxes), buffer_of(outputs.rows),
-            buffer_of(outputs.network_boxes), buffer_of(outputs.keypoints)},
-           buffers},
+            buffer_of(outputs.network_boxes)}},
           params};
 }
 
 ExtraArguments extra_arguments(const Run& run, unsigned batch_keys) {
+  const Source& source = run.spec.source;
   const NmsOutputs& outputs = run.outputs;
   ExtraParams params{};
   params.batch_layout = static_cast<int>(run.spec.shares_slots() ? run.spec.options.batch_layout
@@ -71,7 +60,17 @@ ExtraArguments extra_arguments(const Run& run, unsigned batch_keys) {
   params.stored_records = view_of<View3>(run.inputs.records);
   params.records = view_of<View3>(outputs.records);
   if (outputs.records) params.record_width = narrow(outputs.records->shape[2]);
-  return {{{buffer_of(run.inputs.records), buffer_of(outputs.records)}}, params};
+  params.keypoints = view_of<View3>(outputs.keypoints);
+  if (outputs.keypoints) {
+    params.keypoint_value_stride = narrow(outputs.keypoints->strides[3]);
+    params.keypoint_count = narrow(source.keypoints);
+    params.keypoint_values = byte_of(source.keypoint_values);
+    params.keypoint_coding =
+        byte_of(source.model != nullptr ? source.model->keypoint_coding : KeypointCoding::decoded);
+  }
+  return {
+      {{buffer_of(run.inputs.records), buffer_of(outputs.records), buffer_of(outputs.keypoints)}},
+      params};
 }
 
 }  // namespace cldet::engine

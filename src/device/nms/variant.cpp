@@ -149,7 +149,6 @@ Variant variant_of(const Spec& spec, const NmsInputs& inputs, const Schedule& sc
                          inputs.image_sizes || inputs.tiles || has_class_rules ||
                          (source.level_count == 0 && source.keypoint_values > 0);
   variant.letterbox_buffer = tuning.specialize == 0 || inputs.letterbox;
-  variant.keypoint_buffer = tuning.specialize == 0 || source.keypoint_values > 0;
   return variant;
 }
 

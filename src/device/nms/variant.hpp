@@ -39,7 +39,6 @@ struct Variant {
   std::int64_t head_tensors = 0;
   bool rare_buffers = false;  ///< For both, see kernels/nms/source/source.cl.
   bool letterbox_buffer = false;
-  bool keypoint_buffer = false;  ///< See kernels/nms/sink/slot.cl.
   bool given_areas = false;
   bool offsets_classes = false;
 };
