@@ -100,15 +100,17 @@ OUTLINED void append_chunk(const Filter* f, uint class_index, uint box, const fl
   }
   if (bits != 0) {
     // A chunk may start before its strip, so the index is a sum.
-    const uint index =
+    uint index =
         (class_index << job->p->class_shift) + ((first_box_number(f) + box) << job->p->box_shift);
     const uint step = 1u << (along_classes ? job->p->class_shift : job->p->box_shift);
     const Room room = reserve_keys(f, class_index, popcount(bits));
-    uint at = 0;
+#pragma unroll 1
+    while (popcount(bits) > room.count) bits &= bits - 1;
+    // Steps this short need no branches.
+    __global ulong* next = room.keys;
 #pragma unroll
-    for (uint i = 0; i < CHUNK; ++i) {
-      if ((bits >> i & 1) & (at < room.count))
-        room.keys[at++] = make_key(score_in(*chunk, i), index + i * step);
+    for (uint i = 0; i < CHUNK; ++i, index += step) {
+      if (bits >> i & 1) *next++ = make_key(score_in(*chunk, i), index);
     }
   }
 }
@@ -147,6 +149,7 @@ OUTLINED void filter_chunks(const Filter* f, uint begin, uint end) {
         unit += SKIMMED_CHUNKS - 1;
         continue;
       }
+      if (first >= (int)range.y) continue;
       const float16 scores = load_chunk(strip, first, as_int2(range));
       if (!any_set(scores >= f->p->score_bound)) continue;
       const float16 passing = scores;  // Only these need a place in memory.
