@@ -3,7 +3,7 @@
 //   CPU_DEVICE     1 if the compiler targets a CPU
 //   SERIAL_DEVICE  1 if a group's items run one after another, as on a CPU
 //   EXACT_DIVIDE   1 if the operator / rounds correctly
-//   INLINE_PTX     1 if the compiler takes inline PTX, and 2 if also that of NVIDIA's Volta
+//   INLINE_PTX     1 if the compiler takes inline PTX; 2 or 3 if also that of Volta or Ampere
 //   SUB_GROUPS     1 if the compiler has the functions of cl_intel_subgroups
 
 // One rounding an operation, as in the reference.

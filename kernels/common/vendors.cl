@@ -23,6 +23,16 @@ INLINE float load_lone_float(int type, __global const void* data, uint at) {
   return load_float(type, data, at);
 }
 
+// Starts to load an entry of an array before the count of those in use has arrived, so that the two
+// waits overlap.
+#define FETCH_EARLY(array, i, room) fetch_line((i) < (room), (array) + (i))
+
+INLINE void fetch_line(bool exists, __global const void* at) {
+#if INLINE_PTX
+  if (exists) asm volatile("prefetch.global.L1 [%0];" : : "l"(at));
+#endif
+}
+
 #if INLINE_PTX
 
 INLINE uint warp_vote(bool flag) {
@@ -45,10 +55,19 @@ INLINE uint warp_inclusive_sum(uint value) {
   return value;
 }
 
-INLINE uint from_lane(uint value, uint lane) {
-  uint theirs;
-  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(theirs) : "r"(value), "r"(lane));
-  return theirs;
+// The sum of the values of the first `lanes` lanes, at least one, and that of all.
+INLINE uint2 warp_sums(uint value, uint lanes) {
+  uint some;
+  uint all;
+#if INLINE_PTX >= 3
+  asm volatile("redux.sync.add.u32 %0, %1, -1;" : "=r"(some) : "r"(ITEM % 32 < lanes ? value : 0));
+  asm volatile("redux.sync.add.u32 %0, %1, -1;" : "=r"(all) : "r"(value));
+#else
+  const uint sums = warp_inclusive_sum(value);
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(some) : "r"(sums), "r"(lanes - 1));
+  asm volatile("shfl.sync.idx.b32 %0, %1, 31, 31, -1;" : "=r"(all) : "r"(sums));
+#endif
+  return (uint2)(some, all);
 }
 
 // Counts from 0 to `count` - 1 and round again, between two fences, and returns the number before.

@@ -27,8 +27,9 @@ INLINE void update_flags(__local uint* words, uint first, bool flag, bool before
 INLINE uint2 count_flags(__local const uint* words) {
   const uint from_own = popcount(words[ITEM / 32] >> ITEM % 32);
 #if USE_WARPS
-  const uint sums = warp_inclusive_sum(ITEM % 32 < FLAG_WORDS ? popcount(words[ITEM % 32]) : 0);
-  return (uint2)(from_lane(sums, ITEM / 32) - from_own, from_lane(sums, 31));
+  const uint set = ITEM % 32 < FLAG_WORDS ? popcount(words[ITEM % 32]) : 0;
+  const uint2 sums = warp_sums(set, ITEM / 32 + 1);
+  return (uint2)(sums.x - from_own, sums.y);
 #else
   uint2 sums = (uint2)(-from_own, 0);
   for (uint i = 0; i < FLAG_WORDS; ++i) {
@@ -47,9 +48,8 @@ INLINE uint2 prefix_sum(uint value, __local uint* work) {
   const uint in_warp = warp_inclusive_sum(value);
   if (ITEM % 32 == 31) work[ITEM / 32] = in_warp;
   sync_local();
-  const uint warps = warp_inclusive_sum(ITEM % 32 < GROUP_SIZE / 32 ? work[ITEM % 32] : 0);
-  const uint before_warp = from_lane(warps, ITEM / 32) - from_lane(in_warp, 31);
-  return (uint2)(before_warp + in_warp - value, from_lane(warps, 31));
+  const uint2 sums = warp_sums(ITEM % 32 < GROUP_SIZE / 32 ? work[ITEM % 32] : 0, ITEM / 32 + 1);
+  return (uint2)(sums.x - work[ITEM / 32] + in_warp - value, sums.y);
 #elif SUB_GROUPS && GROUP_SIZE >= 32
   const uint size = sub_group_items();
   const uint inclusive = sub_group_inclusive_sum(value);
@@ -66,7 +66,11 @@ INLINE uint2 prefix_sum(uint value, __local uint* work) {
   work[ITEM] = value;
   sync_local();
   uint2 sums = 0;
-  for (uint i = ITEM - ITEM % block; i < ITEM; ++i) sums.x += work[i];
+#pragma unroll
+  for (uint i = 0; i + 1 < block; ++i) {
+    const uint other = work[ITEM - ITEM % block + i];
+    sums.x += i < ITEM % block ? other : 0;
+  }
   sync_local();
   work[ITEM] = sums.x + value;
   sync_local();

@@ -134,8 +134,10 @@ TEST_CASE("only NVIDIA's own compiler gets inline PTX", "[runtime][drivers][quic
   orin = orin.text(CL_PLATFORM_NAME, "NVIDIA CUDA");
   CHECK_THAT(first_options(orin.number<cl_uint>(compute_capability, 6)),
              mentions("-DINLINE_PTX=1"));
-  CHECK_THAT(first_options(orin.number<cl_uint>(compute_capability, 8)),
+  CHECK_THAT(first_options(orin.number<cl_uint>(compute_capability, 7)),
              mentions("-DINLINE_PTX=2"));
+  CHECK_THAT(first_options(orin.number<cl_uint>(compute_capability, 8)),
+             mentions("-DINLINE_PTX=3"));
 }
 
 TEST_CASE("only Intel's own compilers get sub-group functions", "[runtime][drivers][quick]") {

@@ -23,7 +23,7 @@ struct Tuning {
   std::int64_t max_alloc = 0;        ///< Bytes in one buffer.
   std::int64_t exact_divide = 0;     ///< 1 if division and sqrt can be correctly rounded.
   std::int64_t denormals = 1;        ///< 0 asks the compiler to flush them.
-  std::int64_t ptx = 0;              ///< 1 on NVIDIA's compiler, which takes PTX; 2 from Volta on.
+  std::int64_t ptx = 0;              ///< Above 0 on NVIDIA's compiler; see `ptx_level`.
   std::int64_t sub_groups = 0;       ///< 1 on Intel's compilers, which have their functions.
 
   // Shapes.
@@ -39,6 +39,11 @@ struct Tuning {
   /// `team_group`, as far as the device allows.
   [[nodiscard]] std::int64_t largest_team() const { return std::min(team_group, max_group); }
 };
+
+/// The PTX that a compute capability has: 2 from Volta on, 3 from Ampere on, and otherwise 1.
+constexpr std::int64_t ptx_level(std::int64_t major) {
+  return std::clamp<std::int64_t>(major - 5, 1, 3);
+}
 
 /// A key that an operation reads, with values from 0 to `most`.
 struct OperationKey {

@@ -86,7 +86,7 @@ class CudaDriver : public runtime::Driver {
     tuning.local_bytes = attribute_of(gpu_, Attribute::local_bytes);
     tuning.max_alloc = static_cast<std::int64_t>(bytes);
     tuning.exact_divide = 1;
-    tuning.ptx = target_.architecture >= 70 ? 2 : 1;
+    tuning.ptx = runtime::ptx_level(target_.architecture / 10);
     tuning.compute_units = attribute_of(gpu_, Attribute::compute_units);
     return tuning;
   }

@@ -90,7 +90,7 @@ runtime::Tuning limits_of(cl_device_id id) {
   tuning.family = &family_of(id);
   if (tuning.family->name == "nvidia") {
     constexpr cl_device_info compute_capability_major = 0x4000;
-    tuning.ptx = device_info<cl_uint>(id, compute_capability_major) >= 7 ? 2 : 1;
+    tuning.ptx = runtime::ptx_level(device_info<cl_uint>(id, compute_capability_major));
   }
   // Khronos's extension needs OpenCL C 2.0, and other platforms imitate Intel's only in part.
   const bool has_sub_groups =
