@@ -11,6 +11,8 @@ KERNEL void sort_pieces(JOB_ARGUMENTS, KeyLists lists, uint spare, uint piece) {
   __local uint counts[GROUP_SIZE];
   const Job job = JOB_FROM_ARGUMENTS;
   const SortPass pass = make_pass(&job, lists, spare);
+  FETCH_EARLY(pass.from, (uint)get_group_id(0) * KEYS / piece * piece + 4 * ITEM % piece,
+              lists.stride);
   FOR_EACH_STRETCH(begin, 0, pass.length, KEYS) {
     const uint first = begin - begin % piece;
     const uint size = min(pass.length - first, piece);

@@ -57,6 +57,7 @@ KERNEL void write_results(JOB_ARGUMENTS, KeyLists lists, SOURCE_ARGUMENTS, SINK_
   const uint image = get_group_id(1);
   Detections detections = {image, list_keys(&job, lists, image), list_length(&job, lists, image),
                            NO_KEY};
+  FETCH_EARLY(detections.keys, get_global_id(0), lists.stride);
   detections.lowest = find_lowest(&sink, &detections, lists.order, work);
   const bool shares_slots = USES(&job, SHARED_SLOTS) && p.batch_layout != LAYOUT_BLOCKS;
   const uint total = shares_slots ? state_of(&job, 0)[STATE_BATCH_COUNT] : 0;

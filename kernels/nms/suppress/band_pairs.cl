@@ -42,6 +42,8 @@ INLINE void test_pairs_of_band(const Segment* s, const Band* band, __local PairM
   const uint row_groups = ceil_div(rows, GROUP_SIZE);
   const uint first_row = task % row_groups * GROUP_SIZE;
   const uint first_column = task / row_groups * width;
+  fetch_row_early(band, first_row + ITEM);
+  fetch_row_early(band, first_column + min(ITEM, width - 1));
   const bool has_rows = task != NO_TASK && first_row < band->count;
   const uint end = has_rows ? min(first_row + GROUP_SIZE, band->count) : 0;
   // CPU compilers take long over barriers that may be skipped.

@@ -188,6 +188,7 @@ KERNEL void settle_band(BAND_ARGUMENTS) {
   const Job job = JOB_FROM_ARGUMENTS;
   const Segment s = SEGMENT_FROM_ARGUMENTS(&job);
   const Band band = open_band(&s, &staged_params, &p, s.state[STATE_KEPT_BEFORE]);
+  if (settles) FETCH_EARLY(band.status, ITEM * BAND_STEPS, band.room);
   // CPU compilers take long over barriers that may be skipped.
   if (CPU_DEVICE || !settles) {
     test_pairs_of_band(&s, &band, &memory.pairs, p.rows, p.width, settles ? NO_TASK : task);

@@ -18,12 +18,14 @@ KERNEL void cover_band(BAND_ARGUMENTS) {
   const Job job = JOB_FROM_ARGUMENTS;
   const Segment s = SEGMENT_FROM_ARGUMENTS(&job);
   const Band band = open_band(&s, &staged_params, &band_params, s.state[STATE_KEPT]);
-  if (get_global_id(0) == 0) s.state[STATE_KEPT_BEFORE] = band.kept.count;
   const uint row_groups = ceil_div(band_params.rows, GROUP_SIZE);
   const uint row = (uint)get_group_id(0) % row_groups * GROUP_SIZE + ITEM;
-  if (row < band.count &&
-      find_cover(&s, &band.kept, vload4(0, s.state + STATE_OCTAVES), box_at(band.rows, row),
-                 (uint)get_group_id(0) / row_groups, BAND_LANES) != NO_BOX) {
+  // These loads need not wait for the count.
+  const Box box = box_at(band.rows, min(row, band.room - 1));
+  const uint4 used_octaves = vload4(0, s.state + STATE_OCTAVES);
+  if (get_global_id(0) == 0) s.state[STATE_KEPT_BEFORE] = band.kept.count;
+  if (row < band.count && find_cover(&s, &band.kept, used_octaves, box,
+                                     (uint)get_group_id(0) / row_groups, BAND_LANES) != NO_BOX) {
     atomic_or(&band.status[row], STATUS_COVERED);
   }
 }

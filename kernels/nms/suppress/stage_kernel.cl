@@ -19,6 +19,9 @@ KERNEL void stage_boxes(SEGMENT_ARGUMENTS, StagedParams staged_params, JoinParam
   const Job job = JOB_FROM_ARGUMENTS;
   const Source source = SOURCE_FROM_ARGUMENTS(&job);
   const Segment s = SEGMENT_FROM_ARGUMENTS(&job);
+  FETCH_EARLY(list_keys(&job, join.lists, s.number),
+              (uint)get_group_id(0) * keys_of(join) + (ITEM & (keys_of(join) - 1)),
+              join.lists.stride);
   const uint rows = min(s.entrants, staged_params.boxes.stride);
   for (uint row = get_global_id(0); row < (join.fan == 0 ? rows : 0); row += get_global_size(0)) {
     stage_box(&s, &source, &staged_params, row, candidates_of(&job, s.number)[row]);

@@ -1,8 +1,9 @@
 // Greedy NMS by one group a segment: slab after slab of candidates in rank order, block by block,
 // until the limit is met. It can finish any input, and so also takes over where bands stop. To save
 // launches it may run the filter first, list the members of merges, and run the sink last.
-// Needs SLAB_KEYS: the slab that local memory has room for; and SWEEP_LIMITS: 1 if it applies the
-// limit for each level.
+// Needs LOCAL_KIB: the local memory that it may take; and SWEEP_LIMITS: 1 if it applies the limit
+// for each level.
+#define SLAB_KEYS (LOCAL_KIB >= 32 ? 1024 : 512)
 #define SLAB (GROUP_SIZE > SLAB_KEYS ? GROUP_SIZE : SLAB_KEYS)
 #include "nms/order/supply.cl"
 #include "nms/sink/slot.cl"
@@ -12,14 +13,14 @@
 #include "nms/source/level_limit.cl"
 #endif
 
-// The most that fits, in 48 KiB for 512 items, and for fewer in 32 KiB with the long slab or
-// else 16.
-#define TRAY                                                       \
-  (GROUP_SIZE >= 512                        ? (SHAPES ? 256 : 320) \
-   : GROUP_SIZE >= 256 && SLAB_KEYS >= 1024 ? (SHAPES ? 128 : 160) \
-   : GROUP_SIZE >= 256                      ? (SHAPES ? 64 : 96)   \
-   : GROUP_SIZE >= 128                      ? 64                   \
-                                            : 32)
+// The most that fits beside the slab. 512 items need 48 KiB. Intel's compiler spills with 256 rows.
+#define TRAY                                                                    \
+  (GROUP_SIZE >= 512                                     ? (SHAPES ? 256 : 320) \
+   : GROUP_SIZE >= 256 && LOCAL_KIB >= 48 && !SUB_GROUPS ? (SHAPES ? 128 : 256) \
+   : GROUP_SIZE >= 256 && LOCAL_KIB >= 32                ? (SHAPES ? 128 : 160) \
+   : GROUP_SIZE >= 256                                   ? (SHAPES ? 64 : 96)   \
+   : GROUP_SIZE >= 128                                   ? 64                   \
+                                                         : 32)
 
 // A file is pasted in only once, even inside a false #if, so kept.cl must come before these.
 #if GROUP_SIZE == 1
@@ -111,6 +112,8 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
   limit_list(&f, &phase.limit);
 #endif
 
+  FETCH_EARLY(candidates_of(&job, get_group_id(1) * segments_per_image(&job) + get_group_id(2)),
+              4 * ITEM, job_params.candidates_stride);
   Segment s = SEGMENT_FROM_ARGUMENTS(&job);
   if (ITEM == 0 && USES(&job, MERGING)) s.state[STATE_MEMBERS] = 0;
   const uint keep_limit = suppress_params.keep_limit;

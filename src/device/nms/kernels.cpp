@@ -42,7 +42,7 @@ Defines defines_for(unsigned stages, const Spec& spec, const Schedule& schedule,
   }
   if (has(Stage::grid)) defines.set("GRID", flag(schedule.uses_grid));
   if (has(Stage::sweep)) {
-    defines.set("SLAB_KEYS", tuning.local_bytes >= 32768 ? 1024 : 512)
+    defines.set("LOCAL_KIB", std::min<std::int64_t>(tuning.local_bytes / 16384 * 16, 48))
         .set("SWEEP_LIMITS", flag(schedule.sweep_limits));
   }
   return defines;
