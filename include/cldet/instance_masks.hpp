@@ -111,7 +111,8 @@ struct MaskFit {
 
 /// Masks for boxes that were chosen elsewhere, such as by a tracker. `prototypes` is [P,H,W] or
 /// [1,P,H,W], `coefficients` [K,P], and `boxes` [K,4]: corners in the photo. `fit` takes the place
-/// of the options' size, scales and way of resizing.
+/// of the options' size, scales and way of resizing. Integers of 8 or 16 bits are refused while
+/// their quantization is the default.
 CLDET_API Masks masks_for_boxes(const HostTensor& prototypes, const HostTensor& coefficients,
                                 const HostTensor& boxes, const MaskFit& fit,
                                 const MaskOptions& options = {});

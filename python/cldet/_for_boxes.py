@@ -49,14 +49,6 @@ def masks(
     corners = as_array("boxes", boxes)
     if corners.shape == rows.shape == (0,) and planes.ndim > 2:
         corners, rows = np.empty((0, 4)), np.empty((0, planes.shape[-3]))
-    for name, array, pair in (
-        ("prototype", planes, prototype_quantization),
-        ("coefficient", rows, coefficient_quantization),
-    ):
-        if pair is None and array.dtype.kind != "f" and array.dtype.itemsize <= 2:
-            raise ValueError(
-                f"{name}_quantization: expected a scale and a zero point for {array.dtype}"
-            )
     if isinstance(input_size, int | np.integer):
         input_size = input_size, input_size
     sizes = [

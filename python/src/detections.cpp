@@ -96,12 +96,13 @@ nb::tuple for_boxes(const nb::list& inputs, const nb::tuple& given, const nb::di
   MaskFit fit{nb::cast<Size>(given[0]), nb::cast<Size>(given[1])};
   assign("model", value_of("model", given[2]), fit.model);
   assign("fit", value_of("fit", given[3]), fit.fit);
-  const Settings settings = option_set(Operation::masks, values).settings();
+  const OptionSet options = option_set(Operation::masks, values);
   PythonCall python_call(inputs, place);
   python_call.leave_arrays_in_place();
   std::optional<std::pair<api::ImageMasks, HostArray>> made;
   python_call.with_runner([&](api::Runner& runner, const api::Call& call) {
-    made = api::masks_for_boxes(runner, call, fit, settings);
+    made = api::masks_for_boxes(runner, call, fit, options.settings(),
+                                [&](std::string_view name) { return options.states(name); });
   });
   return nb::make_tuple(object_of(std::move(made.value().first)), array_of(made.value().second));
 }

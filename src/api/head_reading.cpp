@@ -8,10 +8,6 @@
 namespace cldet::api {
 namespace {
 
-bool is_quantized(Type type) {
-  return !is_float(type) && size_of(type) <= 2;
-}
-
 /// A scale of 0 stands for none, as TFLite has it for tensors of floats.
 Quantization quantization_of(const HeadReading& reading, std::size_t output, bool is_prototypes) {
   const std::vector<Quantization>& given = reading.settings.quantization;

@@ -6,6 +6,11 @@
 
 namespace cldet::api {
 
+/// Whether a network's output of this type needs a scale and a zero point.
+inline bool is_quantized(Type type) {
+  return !is_float(type) && size_of(type) <= 2;
+}
+
 class HeadReading {
  public:
   /// Throws if the outputs do not fit the model, or integers lack their scale.

@@ -7,6 +7,7 @@
 #include "api/elements.hpp"
 #include "api/nms_call.hpp"
 #include "cpu/source.hpp"
+#include "spec/checks.hpp"
 #include "spec/masks.hpp"
 
 namespace cldet::api {
@@ -182,7 +183,8 @@ void add_masks(Runner& runner, const Call& call, const HeadReading& reading,
 }
 
 std::pair<ImageMasks, HostArray> masks_for_boxes(Runner& runner, const Call& call,
-                                                 const MaskFit& fit, const Settings& settings) {
+                                                 const MaskFit& fit, const Settings& settings,
+                                                 const IsStated& is_stated) {
   for (const auto& [name, view] : call.inputs) {
     check_layout(name.data(), view);  // NOLINT(*-stringview-data-usage): they are literals.
     check_memory(name.data(), view);  // NOLINT(*-stringview-data-usage)
@@ -199,6 +201,11 @@ std::pair<ImageMasks, HostArray> masks_for_boxes(Runner& runner, const Call& cal
   const Dims rows{boxes.shape[0], prototypes.shape[1]};
   require(coefficients.shape == rows, "coefficients: expected shape ", rows, " for boxes ",
           boxes.shape, " and prototypes ", call.inputs[0].view.shape, ", got ", coefficients.shape);
+  for (const auto& [name, type] : {std::pair{"prototype_quantization", prototypes.type},
+                                   {"coefficient_quantization", coefficients.type}}) {
+    require(!is_quantized(type) || is_stated(name), name,
+            ": expected a scale and a zero point for ", type, ", got none");
+  }
 
   MaskRecipe recipe{settings.masks};
   MaskOptions& options = recipe.options;
@@ -253,5 +260,9 @@ cldet::Masks cldet::masks_for_boxes(const HostTensor& prototypes, const HostTens
   api::Runner runner({});
   const api::Call call{
       {{"prototypes", prototypes}, {"coefficients", coefficients}, {"boxes", boxes}}};
-  return std::get<Masks>(api::masks_for_boxes(runner, call, fit, settings).first);
+  const auto is_stated = [&](std::string_view name) {
+    return !is_identity(name == "prototype_quantization" ? options.prototype_quantization
+                                                         : options.coefficient_quantization);
+  };
+  return std::get<Masks>(api::masks_for_boxes(runner, call, fit, settings, is_stated).first);
 }

@@ -13,7 +13,8 @@ void add_masks(Runner& runner, const Call& call, const HeadReading& reading,
 /// `cldet::masks_for_boxes`, of the call's inputs "prototypes", "coefficients" and "boxes", in that
 /// order. It gives the boxes in FP32 too.
 std::pair<ImageMasks, HostArray> masks_for_boxes(Runner& runner, const Call& call,
-                                                 const MaskFit& fit, const Settings& settings);
+                                                 const MaskFit& fit, const Settings& settings,
+                                                 const IsStated& is_stated);
 
 /// These two take the call's only input for the recipe's prototypes.
 Masks masks_on_host(Runner& runner, const Call& call, const MaskRecipe& recipe);

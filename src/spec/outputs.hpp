@@ -80,8 +80,8 @@ struct OutputReading {
   std::optional<std::size_t> row_count{};
 };
 
-/// Whether the user has set the field of `Model` with this name, even if only to its default.
-using IsStated = std::function<bool(std::string_view field)>;
+/// Whether the user has set the option with this name, even if only to its default.
+using IsStated = std::function<bool(std::string_view name)>;
 
 /// `model` is `model_of(*layout)` with what the user has changed, which is believed. Without a
 /// layout it has one form, and the outputs need only be put in order. `model.input_size` need not

@@ -73,6 +73,15 @@ TEST_CASE("masks outlive a device's buffers, and go through selections and merge
   const Masks again = masks_for_boxes(prototypes, {&head[5], Type::f32, {1, 1}},
                                       {found[0].box.data(), Type::f32, {1, 4}}, {});
   CHECK(again.rle(0) == found.masks->rle(0));
+  const std::uint8_t stored = 130;
+  const auto from_integers = [&](Quantization quantization) {
+    MaskOptions options;
+    options.coefficient_quantization = quantization;
+    return masks_for_boxes(prototypes, {&stored, Type::u8, {1, 1}},
+                           {found[0].box.data(), Type::f32, {1, 4}}, {}, options);
+  };
+  CHECK(from_integers({0.5F, 128}).rle(0) == again.rle(0));
+  CHECK_THAT(error_of([&] { from_integers({}); }), mentions("coefficient_quantization"));
   CHECK_THAT(error_of([&] { Masks({4, 8}, again.crops()); }), mentions("inside the frame"));
 }
 

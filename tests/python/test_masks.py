@@ -104,8 +104,14 @@ def test_masks_for_boxes_chosen_elsewhere(rng):
     assert cldet.masks(prototypes[0], [], [], input_size=64).masks.shape == (0, 64, 64)
     with pytest.raises(ValueError, match=r"coefficients: expected shape \[1,32\]"):
         cldet.masks(prototypes, np.ones((2, 32)), [[0, 0, 9, 9]])
-    with pytest.raises(ValueError, match="prototype_quantization"):
-        cldet.masks(np.int8(prototypes), np.ones((1, 32)), [[0, 0, 9, 9]])
+    ones, box = np.ones((1, 32)), [[0, 0, 9, 9]]
+    for integer in (np.int8, np.uint8, np.int16):
+        with pytest.raises(ValueError, match="prototype_quantization"):
+            cldet.masks(integer(prototypes > 0), ones, box)
+        with pytest.raises(ValueError, match="coefficient_quantization"):
+            cldet.masks(prototypes, integer(ones), box)
+        stated = cldet.masks(prototypes, integer(ones), box, coefficient_quantization=(1, 0))
+        assert stated.rle() == cldet.masks(prototypes, ones, box).rle()
     with pytest.raises(ValueError, match="size: expected sides from 1 to 65535"):
         cldet.masks(prototypes, [], [], photo_size=(70000, 9))
 
