@@ -55,8 +55,10 @@ check_shared_package() {
   find "$scratch/prefix" -name 'libcldet*.so' -exec nm -DC --defined-only {} + |
     grep -E '^[0-9a-f]+ ' >"$scratch/exports"
   grep -q 'cldet::NmsPlan::enqueue' "$scratch/exports"
+  # Tests and benchmarks call the CPU's engine through four functions.
+  local open='reference::|cuda::|cpu::(checked_nms|divide|gather_nd|masks)\('
   if grep -vE '^\w+ \w ([a-z ]+ for )?cldet(::|_)' "$scratch/exports" ||
-    grep -E '^\w+ \w cldet::(runtime|engine|strided|gather|division|masking|host|named|\w+::State)::' "$scratch/exports"; then
+    grep -P "^\w+ \w cldet::(?!$open)([a-z_]+|\w+::State)::" "$scratch/exports"; then
     echo "The symbols above are exported, but are not public."
     return 1
   fi
