@@ -1,6 +1,7 @@
 // What the names, types and shapes of a network's outputs tell, together with the options.
 #pragma once
 
+#include "api/elements.hpp"
 #include "api/named_views.hpp"
 #include "spec/outputs.hpp"
 
