@@ -9,6 +9,12 @@ INLINE float8 quotient(float8 x, float8 divisor, float exponent) {
   return x / (FORM == FORM_SQRT ? sqrt(divisor) : divisor);
 }
 
+// Without the branch, NVIDIA's OpenCL takes 6% longer than a copy.
+INLINE float8 saturated(float8 values, float limit) {
+  if (limit == INFINITY) return values;
+  return select(values, copysign((float8)limit, values), fabs(values) > limit);
+}
+
 // `limit` is infinite unless results saturate. Comparisons let NaN through, as fmax would not.
 // A chunk is read before it is written, so `output` may be `x` or `y`.
 KERNEL void divide(Walk walk, __global void* output, __global const void* x, __global const void* y,
@@ -18,9 +24,8 @@ KERNEL void divide(Walk walk, __global void* output, __global const void* x, __g
       const float8 dividend = load_lanes(X_TYPE, x, &task, X);
       const float8 bare = load_lanes(Y_TYPE, y, &task, Y);
       const float8 divisor = adds_eps ? bare + eps : select(bare, (float8)eps, bare <= eps);
-      const float8 result = quotient(dividend, divisor, exponent);
       store_lanes(OUTPUT_TYPE, output, &task, OUTPUT,
-                  select(result, copysign((float8)limit, result), fabs(result) > limit));
+                  saturated(quotient(dividend, divisor, exponent), limit));
     }
   }
 }
