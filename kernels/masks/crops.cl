@@ -39,9 +39,17 @@ KERNEL void draw_crops(SLOT_ARGUMENTS, CropParams params, __global const float* 
     __global uchar* next = bits + params.bits_offset + place[PLACE_START * params.places.value] +
                            (first_row * row_bytes + byte);
     const float end = top + min(first_row + params.task_rows, height);
+    float row = top + first_row;
+    Tap tap = tap_of(&ribbon.y, row);
 #pragma unroll 1
-    for (float row = top + first_row; row < end; ++row, next += row_bytes) {
-      *next = draw_row(&ribbon, row) & inside;
-    }
+    do {
+      move_down(&ribbon, tap.low);
+#pragma unroll 1
+      do {
+        *next = draw_row(&ribbon, tap) & inside;
+        next += row_bytes;
+        tap = tap_of(&ribbon.y, ++row);
+      } while ((row < end) & (tap.low == ribbon.low));
+    } while (row < end);
   }
 }

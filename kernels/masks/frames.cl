@@ -48,7 +48,9 @@ INLINE ulong draw_half(const SlotParams* p, __global const float* sums, const Ma
 #pragma unroll 1
   for (uint i = 0; i < PATCH_ROWS; ++i) {
     if (!IS_INSIDE(*y, (float)(top + i))) continue;
-    const uint set = draw_row(&ribbon, (float)(top + i));
+    const Tap tap = tap_of(&ribbon.y, (float)(top + i));
+    if (tap.low != ribbon.low) move_down(&ribbon, tap.low);
+    const uint set = draw_row(&ribbon, tap);
     pixels |= (ulong)((PACKS ? set >> skipped : set << skipped) & inside) << (8 * i);
   }
   return pixels;

@@ -104,6 +104,7 @@ INLINE float8 load_row(const Ribbon* ribbon, float row) {
   return vload8(0, values);
 }
 
+// It cannot move up again.
 INLINE void move_down(Ribbon* ribbon, float low) {
   const float rows = RESIZES_TWICE ? 3 : 2;
 #pragma unroll 1
@@ -131,11 +132,9 @@ INLINE uint signs_of(float8 values) {
                       PACKS ? values.hi : values.lo);
 }
 
-// Rows must come in rising order. A sign decides, which takes half the time of a comparison: the
-// sums are finite, so there is no NaN.
-INLINE uint draw_row(Ribbon* ribbon, float row) {
-  const Tap tap = tap_of(&ribbon->y, row);
-  if (tap.low != ribbon->low) move_down(ribbon, tap.low);
-  const float8 margin = mad((float8)tap.first, ribbon->first_fall, ribbon->margin);
-  return signs_of(RESIZES_TWICE ? mad((float8)tap.second, ribbon->next_fall, margin) : margin);
+// For a row at which the ribbon stands. A sign decides, which takes half the time of a comparison:
+// the sums are finite, so there is no NaN.
+INLINE uint draw_row(const Ribbon* ribbon, Tap row) {
+  const float8 margin = mad((float8)row.first, ribbon->first_fall, ribbon->margin);
+  return signs_of(RESIZES_TWICE ? mad((float8)row.second, ribbon->next_fall, margin) : margin);
 }

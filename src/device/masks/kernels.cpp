@@ -179,7 +179,7 @@ void DrawCrops::launch(runtime::Launcher& launcher, const MaskInputs& inputs, cl
                           static_cast<uint>(crops.bits.shape[0]),
                           static_cast<uint>(crops.needed.offset),
                           static_cast<uint>(element_count(sums_shape(inputs, options_))),
-                          std::clamp(4 * enlargement, 16U, 64U)};
+                          std::clamp(4 * enlargement, 16U, 128U)};
   launcher.launch(place_, {1}, slots, params, sums, crops.places.data, crops.needed.data);
   if (params.total_slots == 0) return;
   // Several times as many as a GPU holds at once, so that the last to start leave little to wait
