@@ -5,16 +5,22 @@
 
 #define NO_PLACE UINT_MAX
 
-// Moves each key of a stretch to `first` plus its lanes' counts. Returns that place to one of them.
+// The lane that has the least to search.
+INLINE bool is_last_lane(uint keys) {
+  return ITEM >= GROUP_SIZE - keys;
+}
+
+// Moves each key of a stretch to `first` plus its lanes' counts. Returns that place to the last.
 INLINE uint place_key(const SortPass* pass, __local uint* counts, uint begin, uint keys, ulong key,
                       uint first, uint count) {
   counts[ITEM] = count;
   sync_local();
   uint place = NO_PLACE;
-  if (ITEM < keys && begin + ITEM < pass->length) {
+  const uint own = ITEM & (keys - 1);
+  if (is_last_lane(keys) && begin + own < pass->length) {
     place = first;
 #pragma unroll 8
-    for (uint item = ITEM; item < GROUP_SIZE; item += keys) place += counts[item];
+    for (uint item = own; item < GROUP_SIZE; item += keys) place += counts[item];
     pass->to[place] = key;
   }
   sync_local();

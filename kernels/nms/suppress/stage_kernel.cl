@@ -1,9 +1,7 @@
 #include "nms/order/sort_parallel.cl"
 #include "nms/suppress/entrant.cl"
 
-INLINE void stage_box(const Segment* s, const Source* source, const StagedParams* p, uint row,
-                      ulong key) {
-  const Box box = load_box(s, source, key);
+INLINE void stage_box(const Segment* s, const StagedParams* p, uint row, Box box) {
   const Boxes staged = open_staged(s, p, 0);
   PUT_GEOMETRY(staged, row, box);
   row_values_of(s, p)[row] = 0;
@@ -24,13 +22,16 @@ KERNEL void stage_boxes(SEGMENT_ARGUMENTS, StagedParams staged_params, JoinParam
               join.lists.stride);
   const uint rows = min(s.entrants, staged_params.boxes.stride);
   for (uint row = get_global_id(0); row < (join.fan == 0 ? rows : 0); row += get_global_size(0)) {
-    stage_box(&s, &source, &staged_params, row, candidates_of(&job, s.number)[row]);
+    stage_box(&s, &staged_params, row, load_box(&s, &source, candidates_of(&job, s.number)[row]));
   }
   const SortPass pass = make_pass(&job, join.lists, join.spare);
   FOR_EACH_STRETCH(begin, 0, SERIAL_DEVICE || join.fan == 0 ? 0 : pass.length, keys_of(join)) {
     const ulong key = own_key(&pass, begin, keys_of(join));
+    // One lane loads the box while the others search.
+    Box box = no_box();
+    if (is_last_lane(keys_of(join))) box = load_box(&s, &source, key);
     const uint row = join_key(&pass, counts, begin, key, join);
-    if (row < rows) stage_box(&s, &source, &staged_params, row, key);
+    if (row < rows) stage_box(&s, &staged_params, row, box);
   }
   clear_grid(open_grid(&s, 0), get_global_id(0), get_global_size(0));
   const uint least_octave =
