@@ -15,6 +15,12 @@
 #define TYPE_I64 9
 #define TYPE_U64 10
 
+// For types of up to 32 bits.
+INLINE uint element_bytes(int type) {
+  if (type == TYPE_I8 || type == TYPE_U8) return 1;
+  return type == TYPE_F16 || type == TYPE_I16 || type == TYPE_U16 ? 2 : 4;
+}
+
 // `type` is F16, F32, or an integer of 8 or 16 bits.
 INLINE float load_float(int type, __global const void* data, uint at) {
   if (type == TYPE_F16) return vload_half(at, (__global const half*)data);

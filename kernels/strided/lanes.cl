@@ -4,10 +4,6 @@
 #include "common/storage.cl"
 #include "strided/walk.cl"
 
-INLINE uint element_bytes(int type) {
-  return type == TYPE_F16 ? 2 : type == TYPE_I8 || type == TYPE_U8 ? 1 : 4;
-}
-
 INLINE float8 from_bits(int type, uint8 bits) {
   if (type == TYPE_F16) return unpack_halves(as_uint4(convert_ushort8(bits)));
   if (type == TYPE_F32) return as_float8(bits);

@@ -1,7 +1,19 @@
 // Boxes and keypoints, from their stored form to the frame in which they are suppressed. Only
 // candidates are ever decoded.
 // Needs BOX_TYPE, BOX_CODING and ROTATED.
+#include "common/vendors.cl"
 #include "nms/source/source.cl"
+
+// Starts to load a box's first four values.
+INLINE void fetch_box_early(const Source* source, Position at) {
+  const Strip strip = open_strip(&source->tensors, PART_BOXES, at);
+  const uint bytes = element_bytes(type_of(BOX_TYPE, strip));
+#pragma unroll
+  for (uint i = 0; i < 4; ++i) {
+    fetch_line(true,
+               (__global const uchar*)strip.data + (size_t)(strip.at + i * strip.step) * bytes);
+  }
+}
 
 INLINE float2 input_size_of(const Source* source) {
   return (float2)(source->p->input_size[0], source->p->input_size[1]);

@@ -127,6 +127,10 @@ KERNEL void sweep(SEGMENT_ARGUMENTS, SweepParams stage, SOURCE_ARGUMENTS, FILTER
     s.candidates = s.entrants + stage.limits_entrants;
     go_past_cutoff(&supply, source_params.class_count * job_params.box_count);
   }
+  // A short list's boxes are all needed, and can arrive while its keys are ranked.
+  if (INLINE_PTX && supply.length < FEW_KEYS && ITEM < supply.length) {
+    fetch_box_early(&source, position_of(&job, s.image, (uint)supply.keys[ITEM]));
+  }
   uint remaining = excess(s.entrants, decided);
   uint slabs = 0;
   while ((remaining != 0) & has_more(&job, &supply) & (kept.count < keep_limit)) {
