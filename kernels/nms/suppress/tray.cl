@@ -53,6 +53,23 @@ INLINE uint near_on_tray(__local const Tray* tray, TrayProbe probe, uint word) {
   return screened_bits(&tray->screen, probe.query, probe.box.label, word);
 }
 
+// Words that are screened without a branch between them, so that their look-ups overlap.
+#define WORDS_AT_ONCE 5
+
+// A bit for each word that has a near box among the tray's first `count`.
+INLINE uint near_words(__local const Tray* tray, TrayProbe probe, uint count) {
+  uint words = 0;
+#pragma unroll
+  for (uint first = 0; first < TRAY_WORDS; first += WORDS_AT_ONCE) {
+    if (32 * first >= count) break;
+#pragma unroll
+    for (uint word = first; word < first + WORDS_AT_ONCE && word < TRAY_WORDS; ++word) {
+      words |= near_on_tray(tray, probe, word) != 0 ? 1u << word : 0;
+    }
+  }
+  return words & ((1u << ceil_div(count, 32)) - 1);  // The table's other words are stale.
+}
+
 // Of some near boxes of one word, those that suppress a probe that is not empty.
 INLINE uint suppressors_among(const Metric* metric, __local const Tray* tray, TrayProbe probe,
                               uint word, uint bits) {
@@ -71,11 +88,7 @@ INLINE uint suppressors_among(const Metric* metric, __local const Tray* tray, Tr
 INLINE uint cover_on_tray(const Metric* metric, __local const Tray* tray, TrayProbe probe,
                           uint count, bool wants_first) {
   if (is_empty(probe.box)) return NO_ROW;
-  uint words = 0;
-#pragma unroll
-  for (uint word = 0; word < TRAY_WORDS; ++word) {
-    if (32 * word < count && near_on_tray(tray, probe, word) != 0) words |= 1u << word;
-  }
+  uint words = near_words(tray, probe, count);
   uint word = 0;
   uint bits = 0;
   while ((words | bits) != 0) {
