@@ -1,4 +1,5 @@
-// The paths that only long lists take: grids for decay, tallies of classes, joining many lists.
+// The paths that only long lists take: grids for decay, chains in bands, tallies of classes,
+// joining many lists.
 #include "nms/random_inputs.hpp"
 
 namespace cldet::test {
@@ -30,6 +31,17 @@ TEST_CASE("Soft-NMS and Matrix NMS go on from launch to launch", "[nms]") {
   Problem problem = one_class(Boxes::chain, Scores::uniform, 9000);
   problem.options.method = GENERATE(NmsMethod::soft_linear, NmsMethod::matrix_linear);
   CHECK(run_checked(problem, "specialize=0,compute_units=1").count->get(0) == 9000);
+}
+
+// Rounds finish the shortest, run out on the next, and give up early on the longest.
+TEST_CASE("a band settles chains of any length", "[nms]") {
+  const std::int64_t length = GENERATE(10, 50, 1000);
+  Problem problem = one_class(Boxes::chain, Scores::falling, 1000);
+  Values ids;
+  for (std::int64_t i = 0; i < 1000; ++i) ids.push_back(static_cast<double>(i / length % 2));
+  set_classes(problem, ids);
+  CAPTURE(length);
+  CHECK(run_checked(problem, gpu_shaped + ",algorithm=3").count->get(0) == 500);
 }
 
 TEST_CASE("a limit for each of many class ids", "[nms]") {

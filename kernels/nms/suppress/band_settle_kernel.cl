@@ -10,8 +10,11 @@
 #define BAND_WORDS ((BAND_ROWS + 31) / 32)
 #define BATCH 8  // Words of rivals that are loaded together, as each load waits long.
 
-// A band that is still open after these rounds has a long chain, and is finished in order.
+// A band with a long chain is finished in order. It shows by being open still after MOST_ROUNDS, or
+// sooner if its first rounds decide less than one in LEAST_PROGRESS of the open rows.
 #define MOST_ROUNDS 24
+#define TRIAL_ROUNDS 3
+#define LEAST_PROGRESS 32
 
 typedef struct {
   uint2 settled[BAND_WORDS];  // The kept rows and the dropped ones, before this round.
@@ -19,7 +22,8 @@ typedef struct {
   uint dropped[BAND_WORDS];
   ushort open_rows[BAND_ROWS];
   uint last_open_round;
-  uint inner_rivals[32];  // Of one word's rows, within that word.
+  uint decided_in_trial;
+  uint inner_rivals[32] __attribute__((aligned(16)));  // Of one word's rows, within that word.
   uint work[SCAN_WORDS];
 } BandMemory;
 
@@ -98,20 +102,26 @@ INLINE uint list_open_rows(__local BandMemory* v) {
 
 // Returns whether rows may still be open.
 INLINE bool settle_in_rounds(const Band* band, __local BandMemory* v) {
-  if (ITEM == 0) v->last_open_round = 0;
+  if (ITEM == 0) v->last_open_round = v->decided_in_trial = 0;
   if (ITEM < 32) v->inner_rivals[ITEM] = 0;
-  // A bit for each of the item's places in the list.
-  uint open = bits_before(ceil_div(excess(list_open_rows(v), ITEM), GROUP_SIZE), 0);
+  const uint listed = list_open_rows(v);
+  const uint steps = ceil_div(excess(listed, ITEM), GROUP_SIZE);
+  uint open = bits_before(steps, 0);  // A bit for each of the item's places in the list.
   uint round = 0;
   bool any_open;
+  bool goes_on;
   do {
     ++round;
     if (open != 0) v->last_open_round = round;
+    const bool ends_trial = round == TRIAL_ROUNDS + 1;
+    if (ends_trial) local_add(&v->decided_in_trial, steps - popcount(open));
     sync_local();
     any_open = v->last_open_round == round;
+    goes_on = any_open & (round < MOST_ROUNDS) &
+              !(ends_trial & (v->decided_in_trial < listed / LEAST_PROGRESS));
     publish(v);
     sync_local();
-    FOR_EACH_BIT(step, round < MOST_ROUNDS ? open : 0) {
+    FOR_EACH_BIT(step, goes_on ? open : 0) {
       const uint row = v->open_rows[step * GROUP_SIZE + ITEM];
       const uint count = band->status[row];
       uint2 standing = 0;
@@ -122,7 +132,7 @@ INLINE bool settle_in_rounds(const Band* band, __local BandMemory* v) {
       local_xor(standing.x == 0 ? &v->kept[row / 32] : &v->dropped[row / 32], 1u << row % 32);
       open ^= 1u << step;
     }
-  } while (any_open & (round < MOST_ROUNDS));
+  } while (goes_on);
   return any_open;
 }
 
@@ -139,11 +149,11 @@ INLINE void settle_word(const Band* band, __local BandMemory* v, uint word, uint
   }
   sync_local();
   if (ITEM == 0) {
-    const uint left = open & ~v->dropped[word];
-    uint kept = v->kept[word];
-#pragma unroll 8
+    uint kept = v->kept[word] | (open & ~v->dropped[word]);
+#pragma unroll
     for (uint i = 0; i < 32; ++i) {
-      kept |= v->inner_rivals[i] & kept ? 0 : left & 1u << i;
+      // Rivals are the bits below i, so subtracting 1 sets bit i only if none of them is kept.
+      kept &= ((v->inner_rivals[i] & kept) - 1) | ~(1u << i);
       v->inner_rivals[i] = 0;
     }
     v->kept[word] = kept;
@@ -211,9 +221,15 @@ KERNEL void settle_band(BAND_ARGUMENTS) {
   const uint before = band.kept.count + prefix_sum(earlier, verdicts->work).y;
   __local const uint* flags = verdicts->kept + begin / 32;
   const uint2 counts = count_flags(flags);
-  if (is_flagged(flags, ITEM)) add_kept(&s, &band.kept, used_octaves, before + counts.x, box);
+  if (is_flagged(flags, ITEM)) {
+    if (p.is_final) {
+      add_kept_key(&s, &band.kept, before + counts.x, box.key);
+    } else {
+      add_kept(&s, &band.kept, used_octaves, before + counts.x, box);
+    }
+  }
   sync_local();
-  FOR_EACH_IN_GROUP(i, 4) atomic_min(&s.state[STATE_OCTAVES + i], used_octaves[i]);
+  FOR_EACH_IN_GROUP(i, p.is_final ? 0 : 4) atomic_min(&s.state[STATE_OCTAVES + i], used_octaves[i]);
   if (ITEM == 0 && end != 0 && end == band.count) {
     s.state[STATE_KEPT] = min(before + counts.y, s.p->keep_limit);
   }

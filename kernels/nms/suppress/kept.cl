@@ -14,10 +14,16 @@ INLINE Kept open_kept(const Segment* s, Grid grid, uint count) {
   return kept;
 }
 
+// Returns whether the limit has room for it.
+INLINE bool add_kept_key(const Segment* s, const Kept* kept, uint rank, ulong key) {
+  if (rank >= s->p->keep_limit) return false;
+  kept->boxes.keys[rank] = key;
+  return true;
+}
+
 INLINE void add_kept(const Segment* s, const Kept* kept, __local uint* used_octaves, uint rank,
                      Box box) {
-  if (rank >= s->p->keep_limit) return;
-  kept->boxes.keys[rank] = box.key;
+  if (!add_kept_key(s, kept, rank, box.key)) return;
   PUT_GEOMETRY(kept->boxes, rank, box);
   if (USES(s->job, CLASS_QUOTA)) atomic_inc(&tally_of(s, box.key, true)->count);
   if (GRID) insert_box(s, kept->grid, used_octaves, rank, box);

@@ -54,8 +54,9 @@ typedef struct {
   unsigned rivals;
   unsigned next_rivals;  // Bands take turns with two arrays.
   unsigned width;        // The columns of a task.
+  unsigned is_final;     // No later launch searches the kept boxes, so their keys are enough.
 } BandParams;
-HAS_WORDS(BandParams, 5);
+HAS_WORDS(BandParams, 6);
 
 typedef struct {
   int gaussian;

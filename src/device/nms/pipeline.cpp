@@ -45,8 +45,7 @@ void Pipeline::enqueue() {
   bool has_written = false;
   if (!spec_.is_greedy()) {
     judge_entrants();
-  } else if (const std::int64_t decided = decide_bands();
-             decided == 0 || decided < schedule_.entrants || schedule_.may_overflow()) {
+  } else if (const std::int64_t decided = decide_bands(); needs_sweep(decided)) {
     sweep(decided);
     has_written = schedule_.sweep_writes;
   }
@@ -177,6 +176,11 @@ void Pipeline::decay_by_matrix() {
   }
 }
 
+/// Whether candidates may be left once bands have `decided` the first.
+bool Pipeline::needs_sweep(std::int64_t decided) const {
+  return decided == 0 || decided < schedule_.entrants || schedule_.may_overflow();
+}
+
 /// Returns how many candidates the bands cover.
 std::int64_t Pipeline::decide_bands() {
   if (schedule_.banded == 0) return 0;
@@ -203,6 +207,7 @@ std::int64_t Pipeline::decide_bands() {
                          scratch_.staged, band);
     }
     const bool has_next = band.first + band.rows < schedule_.banded;
+    band.is_final = has_next || needs_sweep(band.first + band.rows) || spec_.needs_owners() ? 0 : 1;
     launch_on_segments(kernels_.settle_band,
                        settlers * (1 + (has_next ? ceil_div(band.rows, band.width) : 0)),
                        scratch_.staged, band);

@@ -48,6 +48,7 @@ class Pipeline {
                              JoinParams& pass) const;
   [[nodiscard]] std::int64_t groups_for_rows(const runtime::Kernel& kernel) const;
   [[nodiscard]] std::int64_t share_of_lists(std::int64_t lists) const;
+  [[nodiscard]] bool needs_sweep(std::int64_t decided) const;
 
   void find_cutoff();
   void filter();
