@@ -3,7 +3,12 @@
 #include "cuda/vectors.h"
 
 #define __kernel extern "C" __global__
+#if GROUP_SIZE >= 1024
+// Left to itself, the compiler saves registers for a second such group, which no launch has.
+#define reqd_work_group_size(x, y, z) launch_bounds(x, 1)
+#else
 #define reqd_work_group_size(x, y, z) launch_bounds(x)
+#endif
 #define __global
 
 #define INFINITY __int_as_float(0x7F800000)
