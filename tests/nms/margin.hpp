@@ -8,7 +8,8 @@
 namespace cldet::test {
 
 /// Whether its decisions are clear wherever they are not exact: detections and owners stand if the
-/// overlap threshold and sigma move a little, and no two computed scores nearly tie.
+/// overlap threshold and sigma move a little, and no two computed scores nearly tie. Where the
+/// device does not round division and roots correctly, also whether their errors stay small.
 bool has_margin(const Problem& problem);
 
 /// The first such problem that `draw` gives.

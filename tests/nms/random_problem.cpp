@@ -331,6 +331,7 @@ std::string describe(const Problem& problem) {
     field("normalized", model.normalized);
     field("score_coding", model.score_coding);
     field("has_objectness", model.has_objectness);
+    field("geometric_mean", model.geometric_mean);
     field("ignores_sole_class", model.ignores_sole_class);
     field("limits_pairs_to_boxes", model.limits_pairs_to_boxes);
     field("max_candidates_per_level", model.max_candidates_per_level, no_limit);
