@@ -1,31 +1,25 @@
 // From a device without compiled kernels to a YOLOv8 frame's result. Turn the driver's own cache
 // off to include the compiler: CUDA_CACHE_DISABLE=1 for NVIDIA's, POCL_KERNEL_CACHE=0 for PoCL.
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "nms/workloads.hpp"
-#include "support/nms_buffers.hpp"
-#include "support/nms_check.hpp"
+#include "support/planned_problem.hpp"
 
 namespace cldet::bench {
 namespace {
 
-Run prepare_first_plan(support::Queue& queue) {
-  const Problem problem = coco_head(Type::f16);
-  const NmsOptions options = problem.options;
-  const NmsInputs inputs = support::upload(queue, problem.inputs);
-  NmsOutputs outputs = support::allocate_outputs(queue, inputs, options);
-  outputs.batch_count.reset();
-  const auto plan = std::make_shared<std::optional<NmsPlan>>();  // It outlives its run.
-  Run run{[=](cl_command_queue on, const EnqueueOptions& enqueue_options) {
+Run prepare_first_plan(support::Queue& /*queue*/) {
+  const auto job = std::make_shared<support::PlannedProblem>(device(), coco_head(Type::f16));
+  job->outputs.batch_count.reset();
+  Run run{[job](cl_command_queue on, const EnqueueOptions& options) {
     const Device fresh = device().info().is_cuda ? Device(DeviceOptions{})
                                                  : Device(device().context(), device().info().id);
-    plan->emplace(fresh, inputs, options).enqueue(on, inputs, outputs, enqueue_options);
+    job->plan = NmsPlan(fresh, job->inputs, job->problem.options);
+    job->plan.enqueue(on, job->inputs, job->outputs, options);
   }};
-  run.enqueue(queue.get(), {});
-  const std::string difference = support::first_difference(
-      support::download(queue, outputs), problem.inputs, options, problem.tolerance);
+  run.enqueue(job->queue.get(), {});
+  const std::string difference = job->difference();
   expect(difference.empty(), difference);
   return run;
 }
