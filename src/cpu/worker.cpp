@@ -2,16 +2,11 @@
 
 #include <algorithm>
 #include <exception>
-#include <future>
-#include <thread>
 #include <utility>
 #include <vector>
 
+#include "cpu/helper.hpp"
 #include "cpu/vectors.hpp"
-
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 namespace cldet::cpu {
 namespace {
@@ -20,14 +15,6 @@ constexpr std::chrono::milliseconds between_polls(20);
 
 /// Unwinds a thread because another one has failed. That one's exception reaches the caller.
 struct Stopped {};
-
-int usable_cores() {
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
-}
 
 }  // namespace
 
@@ -47,28 +34,28 @@ class Worker::Team {
   }
 
  private:
-  /// `threads` counts the worker's own. Each helper starts half of those that are left, as starting
-  /// sixteen in a row takes as long as a batch's work.
+  /// `threads` counts the worker's own. Each helper takes on half of those that are left, so that
+  /// none has to start or wake many in a row.
   void work(Worker& worker, std::size_t threads) {
-    std::vector<std::future<void>> helpers;
+    std::vector<Helper> helpers;
     try {
       helpers.reserve(static_cast<std::size_t>(bit_width(threads)));
       for (; threads > 1 && next_ < count_; threads -= threads / 2) {
-        helpers.push_back(std::async(std::launch::async, [this, threads] { help(threads / 2); }));
+        helpers.emplace_back([this, threads] { help(threads / 2); });
       }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
     }
     try {
       for (std::size_t i = next_++; i < count_ && !*worker.stop_; i = next_++) task_(i, worker);
-      for (const std::future<void>& helper : helpers) {
-        while (helper.wait_for(between_polls) != std::future_status::ready) worker.check();
+      for (Helper& helper : helpers) {
+        while (!helper.finishes_within(between_polls)) worker.check();
       }
     } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): `run` throws it again.
     } catch (...) {
       if (!has_failed_.exchange(true)) error_ = std::current_exception();
       *worker.stop_ = true;
     }
-  }  // The futures join their threads.
+  }  // The helpers are waited for in any case.
 
   void help(std::size_t threads) {
     // A thread's first exception allocates, and aborts if it cannot. This does so beforehand.

@@ -11,8 +11,7 @@
 
 namespace cldet::cpu {
 
-/// One thread's part in a call. Threads are started for a piece of work and joined at its end, so
-/// none idles between calls, and a fork inherits no lock.
+/// One thread's part in a call. Helpers are taken for a piece of work, and given back at its end.
 class Worker {
  public:
   explicit Worker(const Control& control)
