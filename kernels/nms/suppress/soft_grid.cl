@@ -60,12 +60,11 @@ OUTLINED Offer offer_from_heap(const Segment* s, __global HeapEntry* heap,
 #define MOST_NEIGHBOURS (GRID ? 2048 : 1)
 #define PICK_LANES (PICKS == 1 ? 1 : GROUP_SIZE / PICKS)
 
-// The candidates near the picks. Decays must come in the picks' order, so a pick that shares one
-// with a better pick has to wait.
+// The candidates near the picks.
 typedef struct {
-  uint entries[MOST_NEIGHBOURS];  // A candidate's position times PICKS, plus its pick.
+  uint entries[MOST_NEIGHBOURS];
   uint count;
-  uint complete;  // The leading picks that have all theirs listed, and to themselves.
+  uint complete;  // The leading picks that have all theirs listed.
 } NeighbourMemory;
 
 struct Goal {
@@ -76,34 +75,18 @@ struct Goal {
 INLINE bool meet_box(const Segment* s, Search* search, uint i) {
   const Goal* goal = search->goal;
   const uint at = local_add(&goal->neighbours->count, 1);
-  if (at < MOST_NEIGHBOURS) goal->neighbours->entries[at] = i * PICKS + goal->pick;
+  if (at < MOST_NEIGHBOURS) goal->neighbours->entries[at] = i;
   // The others leave room for the best pick, without which the round must visit every candidate.
   const bool is_full = at >= (goal->pick == 0 ? MOST_NEIGHBOURS : MOST_NEIGHBOURS / 4 * 3);
   if (is_full) local_min(&goal->neighbours->complete, goal->pick);
   return is_full;
 }
 
-// Strikes out the entries that are gone or listed twice, and finds those that picks share. Claims
-// rise with `kept`, and within a round with a better pick.
-INLINE void claim_neighbours(__local NeighbourMemory* neighbours, __global const ulong* keys,
-                             __global uint* claims, uint kept) {
-  const uint best_claim = (kept + 2) * PICKS;
-  FOR_EACH_IN_GROUP(i, min(neighbours->count, (uint)MOST_NEIGHBOURS)) {
-    const uint at = neighbours->entries[i] / PICKS;
-    const uint pick = neighbours->entries[i] % PICKS;
-    const uint other =
-        keys[at] == NO_KEY ? pick : best_claim - atomic_max(&claims[at], best_claim - pick);
-    if (other == pick) neighbours->entries[i] = NO_BOX;
-    if (other != pick && other < PICKS) local_min(&neighbours->complete, max(other, pick));
-  }
-}
-
-// Lists those of the first `count` picks, when `kept` boxes have been kept. Returns how many picks
-// are complete: none if a search takes as long as visiting every candidate. All items call it
-// together.
+// Lists those of the first `count` picks. Returns how many picks are complete: none if a search
+// takes as long as visiting every candidate. All items call it together.
 INLINE uint list_neighbours(const Segment* s, __local NeighbourMemory* neighbours,
                             __local const PickMemory* picks, uint count, Boxes staged,
-                            __global uint* claims, uint kept, float threshold) {
+                            float threshold) {
   if (ITEM == 0) neighbours->count = 0;
   if (ITEM == 0) neighbours->complete = count;
   sync_local();
@@ -117,20 +100,20 @@ INLINE uint list_neighbours(const Segment* s, __local NeighbourMemory* neighbour
     }
   }
   sync_local();
-  claim_neighbours(neighbours, staged.keys, claims, kept);
-  sync_all();
   return neighbours->complete;
 }
 
-// For the first `count` picks.
+// By the first `count` picks. A candidate that is listed several times goes to the item that first
+// gives it this round's `stamp`, so that its decays come in the picks' order. What the others read
+// of its key does not matter.
 INLINE void decay_neighbours(const Segment* s, const DecayParams* p,
                              __local const NeighbourMemory* neighbours,
-                             __local const PickMemory* picks, uint count, Boxes staged,
-                             float threshold) {
-  FOR_EACH_IN_GROUP(i, min(neighbours->count, (uint)MOST_NEIGHBOURS)) {
-    const uint at = neighbours->entries[i] / PICKS;
-    const uint pick = neighbours->entries[i] % PICKS;
-    if (neighbours->entries[i] == NO_BOX || pick >= count) continue;
-    staged.keys[at] = decay(&s->metric, p, pick_at(picks, pick), box_at(staged, at), threshold);
+                             __local const PickMemory* picks, Ruler ruler, uint count, Boxes staged,
+                             __global uint* stamps, uint stamp, float threshold) {
+  FOR_EACH_IN_GROUP(i, count != 0 ? min(neighbours->count, (uint)MOST_NEIGHBOURS) : 0) {
+    const uint at = neighbours->entries[i];
+    const Box box = box_at(staged, at);
+    if (box.key == NO_KEY || atomic_xchg(&stamps[at], stamp) == stamp) continue;
+    staged.keys[at] = decay_by_picks(&s->metric, p, picks, ruler, count, box, threshold);
   }
 }

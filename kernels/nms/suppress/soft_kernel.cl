@@ -1,26 +1,40 @@
 // Soft-NMS by one group a segment, in rounds: keep the best candidates, and decay the others.
 #include "nms/suppress/soft_grid.cl"
 
-// Decays all of the item's candidates by the first `count` picks, and offers its best.
+INLINE void add_to_offer(const Segment* s, Offer* offer, ulong key, uint at) {
+  if (high_word(key) > offer->second.x) return;
+  const uint3 rank = rank_or_none(s, key);
+  if (is_less(rank, offer->second)) offer->second = rank;
+  if (!is_less(rank, offer->best)) return;
+  const Offer better = {rank, offer->best, at};
+  *offer = better;
+}
+
+// Decays all of the item's candidates by the first `count` picks, and offers its best. It screens
+// 32 before it decays any: their loads then overlap, and items that run in step decay together.
 INLINE Offer decay_all(const Segment* s, const DecayParams* p, __local const PickMemory* picks,
                        Ruler ruler, uint count, Boxes staged, float threshold) {
   Offer offer = {(uint3)(UINT_MAX), (uint3)(UINT_MAX), 0};
-  FOR_EACH_IN_GROUP(i, s->entrants) {
-    Box box = box_at(staged, i);
-    if (box.key == NO_KEY) continue;
-    const ulong before = box.key;
-    FOR_EACH_BIT(bit, screened_picks(picks, ruler, count, box)) {
-      const uint pick = TRAY - 1 - bit;
-      if (!is_near_pick(picks, pick, box.bounds, box.label)) continue;
-      box.key = decay(&s->metric, p, pick_at(picks, pick), box, threshold);
+#pragma unroll 1
+  for (uint first = ITEM; first < s->entrants; first += 32 * GROUP_SIZE) {
+    const uint turns = min(ceil_div(s->entrants - first, GROUP_SIZE), 32u);
+    uint near = 0;
+#pragma unroll 8
+    for (uint turn = 0; turn < (count != 0 ? turns : 0); ++turn) {
+      const Box box = box_at(staged, first + turn * GROUP_SIZE);
+      const bool may_be_near = screened_picks(picks, ruler, count, box) != 0;
+      near |= (box.key != NO_KEY) & may_be_near ? 1u << turn : 0;
     }
-    if (box.key != before) staged.keys[i] = box.key;
-    if (high_word(box.key) > offer.second.x) continue;
-    const uint3 rank = rank_or_none(s, box.key);
-    if (is_less(rank, offer.second)) offer.second = rank;
-    if (!is_less(rank, offer.best)) continue;
-    const Offer better = {rank, offer.best, i};
-    offer = better;
+    FOR_EACH_BIT(turn, near) {
+      const uint i = first + turn * GROUP_SIZE;
+      staged.keys[i] =
+          decay_by_picks(&s->metric, p, picks, ruler, count, box_at(staged, i), threshold);
+    }
+#pragma unroll 8
+    for (uint turn = 0; turn < turns; ++turn) {
+      const uint i = first + turn * GROUP_SIZE;
+      add_to_offer(s, &offer, staged.keys[i], i);
+    }
   }
   return offer;
 }
@@ -60,8 +74,8 @@ KERNEL void soft_nms(SEGMENT_ARGUMENTS, StagedParams staged_params, DecayParams 
     pause = excess(pause, 1);
     is_listed = false;
     if (GRID && (CPU_DEVICE || searches)) {
-      const uint complete = list_neighbours(&s, &neighbours, &picks, searches ? count : 0, staged,
-                                            row_values_of(&s, &staged_params), kept, threshold);
+      const uint complete =
+          list_neighbours(&s, &neighbours, &picks, searches ? count : 0, staged, threshold);
       is_listed = complete != 0;
       if (is_listed) count = complete;
       if (searches) pause = is_listed ? 0 : next_pause;
@@ -74,8 +88,8 @@ KERNEL void soft_nms(SEGMENT_ARGUMENTS, StagedParams staged_params, DecayParams 
     kept += count;
     if (GRID && (CPU_DEVICE || is_listed)) {
       sync_all();
-      decay_neighbours(&s, &decay_params, &neighbours, &picks, is_listed ? count : 0, staged,
-                       threshold);
+      decay_neighbours(&s, &decay_params, &neighbours, &picks, ruler, is_listed ? count : 0, staged,
+                       row_values_of(&s, &staged_params), kept, threshold);
       sync_all();
     }
   } while (count != 0);

@@ -57,11 +57,11 @@ INLINE Ruler open_picks(const Segment* s, __local PickMemory* picks, Boxes stage
   return make_ruler(vload4(0, picks->extent));
 }
 
-// Of the first `count` picks, those that may be near a box. The best has the highest bit.
+// Of the first `count` picks, at least one, those that may be near a box. The best has the highest
+// bit.
 INLINE uint screened_picks(__local const PickMemory* picks, Ruler ruler, uint count, Box box) {
-  if (count == 0) return 0;
   const uint bits =
-      PICKS == 1 ? UINT_MAX
+      PICKS == 1 ? (is_near_pick(picks, 0, box.bounds, box.label) ? UINT_MAX : 0)
                  : screened_bits(&picks->screen, edge_bins(ruler, box.bounds.zwxy), box.label, 0);
   return bits & UINT_MAX << (TRAY - count);
 }
@@ -130,4 +130,15 @@ OUTLINED ulong decay(const Metric* m, const DecayParams* p, Box pick, Box box, f
   if (decayed == score) return box.key;
   const bool stays = !isnan(decayed) && ordered_bits(decayed) >= p->floor;
   return stays ? make_key(decayed, (uint)box.key) : NO_KEY;
+}
+
+// The same for any candidate, once the first `count` picks are kept.
+INLINE ulong decay_by_picks(const Metric* m, const DecayParams* p, __local const PickMemory* picks,
+                            Ruler ruler, uint count, Box box, float threshold) {
+  FOR_EACH_BIT(bit, screened_picks(picks, ruler, count, box)) {
+    const uint pick = TRAY - 1 - bit;
+    if (!is_near_pick(picks, pick, box.bounds, box.label)) continue;
+    box.key = decay(m, p, pick_at(picks, pick), box, threshold);
+  }
+  return box.key;
 }

@@ -116,11 +116,9 @@ void choose_greedy_algorithm(Schedule& schedule, const Spec& spec, const Tuning&
 }
 
 void choose_other_stages(Schedule& schedule, const Spec& spec) {
-  // With a low limit, Soft-NMS is linear without a grid. Its claims on boxes have 32 bits, and its
-  // heaps need scores that only fall.
+  // With a low limit, Soft-NMS is linear without a grid. Its heaps need scores that only fall.
   schedule.uses_grid =
-      !spec.is_soft() ||
-      (schedule.keep_limit > 1024 && schedule.entrants <= 1 << 26 && !spec.rules.area_from_size);
+      !spec.is_soft() || (schedule.keep_limit > 1024 && !spec.rules.area_from_size);
   schedule.sorts_candidates = schedule.uses_grid || schedule.entrants < schedule.capacity;
 }
 
