@@ -63,3 +63,7 @@ INLINE float4 rounded_quotients(float4 a, float b) {
   for (uint i = 0; i < 4; ++i) a = (float4)(a.yzw, rounded_quotient(a.x, b));
   return a;
 }
+
+INLINE float2 rounded_quotient_pair(float2 a, float2 b) {
+  return (float2)(rounded_quotient(a.x, b.x), rounded_quotient(a.y, b.y));
+}

@@ -22,7 +22,7 @@ void divide_sloppily(StandIn& driver, int& programs) {
                  });
 }
 
-TEST_CASE("decays, DIoU and means are exact where division is not", "[nms][drivers]") {
+TEST_CASE("decays, DIoU, means and letterboxes are exact where division is not", "[nms][drivers]") {
   if (is_skipped_on_cuda()) return;
   Random random(9);
   Problem problem;
@@ -43,6 +43,11 @@ TEST_CASE("decays, DIoU and means are exact where division is not", "[nms][drive
     problem.inputs.keypoints = problem.hold(random.array(Type::f32, {1, 300, 2, 3}, -300, 300));
     problem.options.merge = BoxMerge::weighted;
     problem.options.merged_score = MergedScore::area_weighted;
+  }
+  SECTION("letterbox") {
+    problem.inputs.keypoints = problem.hold(random.array(Type::f32, {1, 300, 2, 3}, -300, 300));
+    problem.inputs.letterbox = problem.hold({Type::f32, {1, 6}, {.3, .7, 11, 43, 4000, 3000}});
+    problem.options.output_format = BoxFormat::center;
   }
 
   device();  // The shared device must not be made under the stand-in.

@@ -72,30 +72,10 @@ bool has_clear_products(Problem problem) {
   return has_clear_scores(problem);
 }
 
-/// A letterbox divides the corners, so a size or a centre has the error of the larger corner.
-bool has_clear_sizes(const Problem& problem) {
-  const NmsOptions& options = problem.options;
-  if (!problem.inputs.letterbox || problem.is_rotated() ||
-      options.output_format.value_or(options.box_format) == BoxFormat::corner) {
-    return true;
-  }
-  const auto cancels = [&](double a, double b) {
-    return (std::abs(a) + std::abs(b)) * 0x1p-20 >
-           problem.tolerance * std::max(1.0, std::min(std::abs(a), std::abs(b)));
-  };
-  const auto is_unclear = [&](const Detection& found) {
-    return cancels(found.box[0], found.box[2]) || cancels(found.box[1], found.box[3]);
-  };
-  const reference::NmsResult result = problem.expected();
-  return std::none_of(result.detections.begin(), result.detections.end(), is_unclear) &&
-         std::none_of(result.padding.begin(), result.padding.end(), is_unclear);
-}
-
 }  // namespace
 
 bool has_margin(const Problem& problem) {
-  if (!divides_exactly() && !(has_clear_products(problem) && has_clear_sizes(problem)))
-    return false;
+  if (!divides_exactly() && !has_clear_products(problem)) return false;
   const auto& head = problem.inputs.head;
   if (head &&
       (head->model.score_coding != ScoreCoding::probabilities || head->model.geometric_mean) &&

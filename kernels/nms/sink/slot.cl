@@ -97,7 +97,7 @@ INLINE RotatedBox output_rotated_box(const Sink* sink, uint image, RotatedBox bo
   const float2 scale = letterbox_pair(sink->source, image, 0);
   box.center = before_letterbox(sink->source, image, box.center);
   if (fabs(scale.x - scale.y) <= (USES(sink->source->job, KEEPS_ANGLES) ? 0.02f * scale.x : 0.0f)) {
-    box.size /= scale;
+    box.size = rounded_quotient_pair(box.size, scale);
   } else {
     const float to_radians = sink->source->p->to_radians;
     const float3 change = stretch_rotated(box.angle * to_radians, 1.0f / scale);

@@ -3,6 +3,7 @@
 // Needs HEAD_TENSORS: the buffer arguments of a head with levels, else 0; RARE_BUFFERS: 1 if
 // the plan reads any of the inputs that few plans have; and LETTERBOX_BUFFER: 1 if it reads that.
 #include "common/box.cl"
+#include "common/quotient.cl"
 #include "nms/job.cl"
 #include "nms/source/params.h"
 
@@ -103,7 +104,8 @@ INLINE float2 letterbox_pair(const Source* source, uint image, uint first) {
 }
 
 INLINE float2 before_letterbox(const Source* source, uint image, float2 point) {
-  return (point - letterbox_pair(source, image, 2)) / letterbox_pair(source, image, 0);
+  return rounded_quotient_pair(point - letterbox_pair(source, image, 2),
+                               letterbox_pair(source, image, 0));
 }
 
 // The boxes of an input image: from x to before y.
