@@ -67,7 +67,7 @@ INLINE uint near_words(__local const Tray* tray, TrayProbe probe, uint count) {
       words |= near_on_tray(tray, probe, word) != 0 ? 1u << word : 0;
     }
   }
-  return words & ((1u << ceil_div(count, 32)) - 1);  // The table's other words are stale.
+  return words & bits_before(ceil_div(count, 32), 0);  // The table's other words are stale.
 }
 
 // Of some near boxes of one word, those that suppress a probe that is not empty.
