@@ -27,8 +27,9 @@ Tensor broadcast(const Tensor& view, const Dims& target) {
 }
 
 bool same_view(const Tensor& a, const Tensor& b) {
-  return share_memory(a, b) && a.type == b.type && byte_of(a, a.offset) == byte_of(b, b.offset) &&
-         a.shape == b.shape && broadcast(a, a.shape).strides == broadcast(b, b.shape).strides;
+  return memory_of(a) == memory_of(b) && a.type == b.type &&
+         byte_of(a, a.offset) == byte_of(b, b.offset) && a.shape == b.shape &&
+         broadcast(a, a.shape).strides == broadcast(b, b.shape).strides;
 }
 
 }  // namespace cldet

@@ -23,8 +23,8 @@ inline std::uintptr_t cuda_address(const void* handle) {
 }
 
 /// CUDA's pointers all lead into one memory, and each of OpenCL's buffers is one of its own.
-inline bool share_memory(const Tensor& a, const Tensor& b) {
-  return a.data == b.data || (is_cuda_handle(a.data) && is_cuda_handle(b.data));
+inline cl_mem memory_of(const Tensor& view) {
+  return is_cuda_handle(view.data) ? cuda_handle<cl_mem>(0) : view.data;
 }
 
 /// Where an element lies in that memory.

@@ -13,7 +13,8 @@ void check_apart_in_one_memory(const char* name, const Tensor& other, const Tens
 /// irregular that thousands of steps do not settle it pass.
 inline void check_apart(const char* name, const Tensor& other, const Tensor& output,
                         const char* output_name = "output") {
-  if (share_memory(other, output)) check_apart_in_one_memory(name, other, output, output_name);
+  if (memory_of(other) == memory_of(output))
+    check_apart_in_one_memory(name, other, output, output_name);
 }
 
 }  // namespace cldet

@@ -74,10 +74,11 @@ HeadTable::HeadTable(const Device& device, const Spec& spec, const NmsInputs& in
   allowed_classes_ = runtime::allocate(device, "allowed_classes", size, is_allowed.data());
 }
 
-void HeadTable::update(const Source& source, const runtime::Kernel& store_level,
-                       runtime::Launcher& launcher) {
-  std::array<Level, most_levels> levels;
+void HeadTable::update(const Source& source, bool lies_as_planned,
+                       const runtime::Kernel& store_level, runtime::Launcher& launcher) {
   is_as_planned_ = !must_store_;
+  if (is_as_planned_ && lies_as_planned) return;
+  std::array<Level, most_levels> levels;
   for (std::size_t i = 0; i < source.level_count; ++i) {
     levels.at(i) = level_of(source, i);
     is_as_planned_ = is_as_planned_ && are_equal(levels[i], planned_.stored[i]);

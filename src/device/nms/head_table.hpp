@@ -19,8 +19,8 @@ class HeadTable {
 
   /// For a run whose levels lie otherwise than planned, launches `store_level` for each that
   /// differs from the last such run's. A graph may run at any time, so once one has such a run, all
-  /// do.
-  void update(const Source& source, const runtime::Kernel& store_level,
+  /// do. `lies_as_planned` spares the comparison where that is known.
+  void update(const Source& source, bool lies_as_planned, const runtime::Kernel& store_level,
               runtime::Launcher& launcher);
 
   /// Makes the next `update` store every level.

@@ -46,6 +46,7 @@ struct NmsPlan::State {
   Device device;
   engine::RunChecks checks;
   engine::Setup setup;
+  engine::Schedule schedule;  ///< Of the last run.
   engine::HeadTable table;
   runtime::ScratchBuffer scratch;
 
@@ -87,12 +88,15 @@ void NmsPlan::enqueue(cl_command_queue queue, const NmsInputs& inputs, const Nms
   State& state = state_of(state_);
   const engine::Setup& setup = state.setup;
   runtime::Launcher launcher(state.device, queue, options);
-  const Spec& spec = state.checks.resolve_run(inputs, outputs, launcher);
+  const Spec& spec = state.checks.current();
+  if (state.checks.describe(inputs, outputs))
+    state.schedule = run_schedule(setup.schedule, spec, setup.tuning);
+  engine::check_buffers(inputs, outputs, launcher);
   const engine::Run run{setup,
                         spec,
                         inputs,
                         outputs,
-                        run_schedule(setup.schedule, spec, setup.tuning),
+                        state.schedule,
                         state.scratch.for_run(launcher),
                         state.segments.get()};
   engine::Pipeline pipeline(run, state.table, launcher);
@@ -101,7 +105,8 @@ void NmsPlan::enqueue(cl_command_queue queue, const NmsInputs& inputs, const Nms
     pipeline.reset_state(state.checks.planned().images);
     state.table.forget();
   }
-  state.table.update(spec.source, setup.kernels.store_level, launcher);
+  state.table.update(spec.source, state.checks.lies_as_planned(), setup.kernels.store_level,
+                     launcher);
   pipeline.enqueue();
   state.run_was_cut_short = resets && launcher.is_capturing();  // Nothing has run then.
   launcher.finish();

@@ -97,39 +97,6 @@ void check_outputs(const NmsOutputs& outputs, const NmsInputs& inputs, const Spe
       outputs, shapes);
 }
 
-/// Of views whose layouts are valid: that their buffers hold them, and that no output overlaps an
-/// input or another output.
-void check_buffers(const NmsInputs& inputs, const NmsOutputs& outputs,
-                   const runtime::Launcher& launcher) {
-  struct Span {
-    const char* name;
-    const Tensor* view;
-    std::int64_t start, end;  ///< In bytes.
-  };
-  std::array<Span, most_head_tensors + (sizeof inputs + sizeof outputs) / sizeof(Tensor)> spans;
-  std::size_t count = 0;
-  const auto add = [&](const char* name, const Tensor& view) {
-    const std::int64_t end = extent(view);
-    runtime::check_buffer(name, view, end, launcher);
-    const std::int64_t start = std::min(view.offset, end);  // An empty view's offset has no bound.
-    return spans.at(count++) = {name, &view, byte_of(view, start), byte_of(view, end)};
-  };
-  for_each_input(add, inputs);
-  for_each_output(
-      [&](const char* name, const std::optional<Tensor>& output) {
-        if (!output) return;
-        const Span own = add(name, *output);
-        const Tensor* may_share =
-            &output == &outputs.records && outputs.boxes ? &*outputs.boxes : nullptr;
-        for (std::size_t i = 0; i + 1 < count; ++i) {
-          const Span& other = spans[i];
-          if (other.start < own.end && own.start < other.end && other.view != may_share)
-            check_apart(other.name, *other.view, *output, name);
-        }
-      },
-      outputs);
-}
-
 }  // namespace
 
 RunChecks::RunChecks(NmsInputs largest, const NmsOptions& options)
@@ -143,19 +110,50 @@ void RunChecks::set_thresholds(double iou_threshold, std::optional<double> score
   options_.score_threshold = score_threshold;
 }
 
-const Spec& RunChecks::resolve_run(const NmsInputs& inputs, const NmsOutputs& outputs,
-                                   const runtime::Launcher& launcher) {
+bool RunChecks::describe(const NmsInputs& inputs, const NmsOutputs& outputs) {
   const bool is_as_planned = lie_alike(inputs, largest_);
-  if (!is_as_planned || !outputs_ || !lie_alike(outputs, *outputs_)) {
-    outputs_.reset();
-    spec_ = resolve(is_as_planned ? largest_ : inputs, options_);
-    check_inputs(inputs, spec_.source, largest_, planned_.source);
-    spec_.slots = planned_.slots;
-    check_outputs(outputs, inputs, spec_);
-    if (is_as_planned) outputs_ = outputs;
-  }
-  check_buffers(inputs, outputs, launcher);
-  return spec_;
+  if (is_as_planned && outputs_ && lie_alike(outputs, *outputs_)) return false;
+  outputs_.reset();
+  spec_ = resolve(is_as_planned ? largest_ : inputs, options_);
+  check_inputs(inputs, spec_.source, largest_, planned_.source);
+  spec_.slots = planned_.slots;
+  check_outputs(outputs, inputs, spec_);
+  if (is_as_planned) outputs_ = outputs;
+  return true;
+}
+
+void check_buffers(const NmsInputs& inputs, const NmsOutputs& outputs,
+                   const runtime::Launcher& launcher) {
+  struct Span {
+    const char* name;
+    const Tensor* view;
+    cl_mem memory;
+    std::int64_t start, end;  ///< In bytes.
+  };
+  std::array<Span, most_head_tensors + (sizeof inputs + sizeof outputs) / sizeof(Tensor)> spans;
+  std::size_t count = 0;
+  const auto add = [&](const char* name, const Tensor& view) {
+    const std::int64_t end = extent(view);
+    runtime::check_buffer(name, view, end, launcher);
+    const std::int64_t start = std::min(view.offset, end);  // An empty view's offset has no bound.
+    return spans.at(count++) = {name, &view, memory_of(view), byte_of(view, start),
+                                byte_of(view, end)};
+  };
+  for_each_input(add, inputs);
+  for_each_output(
+      [&](const char* name, const std::optional<Tensor>& output) {
+        if (!output) return;
+        const Span own = add(name, *output);
+        const Tensor* may_share =
+            &output == &outputs.records && outputs.boxes ? &*outputs.boxes : nullptr;
+        for (std::size_t i = 0; i + 1 < count; ++i) {
+          const Span& other = spans[i];
+          if (other.memory == own.memory && other.start < own.end && own.start < other.end &&
+              other.view != may_share)
+            check_apart(other.name, *other.view, *output, name);
+        }
+      },
+      outputs);
 }
 
 }  // namespace cldet::engine

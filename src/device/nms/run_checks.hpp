@@ -20,10 +20,13 @@ class RunChecks {
 
   void set_thresholds(double iou_threshold, std::optional<double> score_threshold);
 
-  /// Checks that the inputs are of the planned kind and no larger, and checks all buffers. The
-  /// description has the plan's slots, and holds until the next call.
-  const Spec& resolve_run(const NmsInputs& inputs, const NmsOutputs& outputs,
-                          const runtime::Launcher& launcher);
+  /// Checks that the inputs are of the planned kind and no larger, and that the outputs suit them.
+  /// Returns whether that has changed `current`.
+  bool describe(const NmsInputs& inputs, const NmsOutputs& outputs);
+
+  /// Of the last run, with the plan's slots.
+  [[nodiscard]] const Spec& current() const { return spec_; }
+  [[nodiscard]] bool lies_as_planned() const { return outputs_.has_value(); }
 
  private:
   NmsInputs largest_;
@@ -35,5 +38,10 @@ class RunChecks {
   Spec spec_;
   std::optional<NmsOutputs> outputs_;
 };
+
+/// Of views whose layouts are valid: that their buffers hold them, and that no output overlaps an
+/// input or another output.
+void check_buffers(const NmsInputs& inputs, const NmsOutputs& outputs,
+                   const runtime::Launcher& launcher);
 
 }  // namespace cldet::engine

@@ -19,7 +19,7 @@ struct Run {
   const Spec& spec;
   const NmsInputs& inputs;
   const NmsOutputs& outputs;
-  Schedule schedule;
+  const Schedule& schedule;
   cl_mem scratch;
   cl_mem state;  ///< Null if it heads the scratch.
 };
