@@ -58,8 +58,7 @@ Device device_named(const std::string& name, const DeviceOptions& options) {
 Device Devices::named(const std::string& name) {
   const std::lock_guard lock(mutex_);
   if (const auto known = by_name_.find(name); known != by_name_.end()) return known->second;
-  Device device = device_named(name, options_);
-  check_alive(device);
+  Device device = open_alive([&] { return device_named(name, options_); });
   for (const auto& [other_name, other] : by_name_) {
     if (!other.info().is_cuda && other.info().id == device.info().id) device = other;
   }

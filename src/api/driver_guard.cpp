@@ -48,6 +48,16 @@ bool is_forked() {
       CL_DEVICE_NOT_AVAILABLE);
 }
 
+/// NVIDIA's driver shows no device in a fork, and so a wrong name looks the same.
+Device open_in_a_fork(const std::function<Device()>& open) try {
+  return open();
+} catch (const Error& error) {
+  throw Error(concat("device: this process was forked, and could not open it (", error.what(),
+                     "); if the driver had started before the fork, use the device 'host', or "
+                     "start workers with 'spawn' or 'forkserver'"),
+              CL_DEVICE_NOT_AVAILABLE);
+}
+
 bool fills_a_buffer(const Device& device) try {
   const runtime::Driver& driver = runtime::driver_of(device);
   const runtime::Queue queue = driver.make_queue(0);
@@ -85,12 +95,14 @@ DriverUse::~DriverUse() {
   --users;
 }
 
-void check_alive(const Device& device) {
-  if (!is_forked()) return;
+Device open_alive(const std::function<Device()>& open) {
+  if (!is_forked()) return open();
+  Device device = open_in_a_fork(open);
   std::packaged_task<bool(Device)> task(fills_a_buffer);
   std::future<bool> answer = task.get_future();
   std::thread(std::move(task), device).detach();  // In a dead driver it never ends.
-  if (answer.wait_for(std::chrono::seconds(5)) == std::future_status::ready && answer.get()) return;
+  if (answer.wait_for(std::chrono::seconds(5)) == std::future_status::ready && answer.get())
+    return device;
   is_driver_inherited = true;
   refuse_inherited_driver();
 }

@@ -2,6 +2,8 @@
 // connection to the device stayed with the parent; nor while the process ends and unloads it.
 #pragma once
 
+#include <functional>
+
 #include "cldet/device.hpp"
 
 namespace cldet::api {
@@ -21,9 +23,10 @@ class DriverUse {
   ~DriverUse();
 };
 
-/// Another library may have started the driver before a fork. So in a forked process this gives a
-/// new device a trifling task, and throws unless that is done within seconds.
-void check_alive(const Device& device);
+/// Another library may have started the driver before a fork. So in a forked process this names
+/// that cause if `open` fails. It also gives the new device a trifling task, and throws unless that
+/// is done within seconds.
+Device open_alive(const std::function<Device()>& open);
 
 /// For the end of the process: waits for each `DriverUse` to end, and makes later ones throw.
 void end_driver_use();

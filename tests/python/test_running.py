@@ -226,6 +226,13 @@ def test_a_worker_forked_after_opencl_started_uses_the_host(script, before):
 
 
 @needs_fork
+def test_a_device_that_a_worker_cannot_find_may_be_lost_to_the_fork(script):
+    output = script(IN_A_FORK.format(before="", after=""), CLDET_DEVICE="no such GPU")
+    assert output.startswith("3000\ndevice: this process was forked")
+    assert "no such GPU" in output
+
+
+@needs_fork
 def test_a_worker_of_a_fork_server_has_the_device(script, tmp_path):
     """Another library starts the driver in the worker, before cldet is loaded there."""
     pytest.importorskip("pyopencl")
