@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <condition_variable>
+#include <csignal>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -12,11 +13,37 @@
 #endif
 #ifdef __linux__
 #include <sched.h>
+#include <sys/resource.h>
 #endif
 
 namespace cldet::cpu {
 
-/// What a new thread would inherit from the one that makes this.
+namespace {
+
+/// The calling thread's scheduling policy and nice value, where each thread has its own.
+std::pair<int, int> own_priority() {
+#ifdef __linux__
+  return {sched_getscheduler(0), getpriority(PRIO_PROCESS, 0)};
+#else
+  return {};
+#endif
+}
+
+/// The program may later block a signal to wait for it, and a sleeper must not take it then.
+void block_outside_signals() {
+#ifndef _WIN32
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int own : {SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP}) {
+    sigdelset(&blocked, own);
+  }
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+#endif
+}
+
+}  // namespace
+
+/// The cores and the floating-point modes of the thread that makes this.
 class Heritage {
  public:
   Heritage() {
@@ -59,6 +86,9 @@ class SleepingThread {
     thread_.join();
   }
 
+  /// A thread cannot raise its own.
+  [[nodiscard]] bool has_callers_priority() const { return priority_ == own_priority(); }
+
   /// An empty job ends the thread.
   void begin(std::function<void()> job) {
     {
@@ -77,6 +107,7 @@ class SleepingThread {
 
  private:
   void serve() {
+    block_outside_signals();
     for (Heritage last;;) {
       std::unique_lock lock(mutex_);
       changed_.wait(lock, [this] { return is_busy_; });
@@ -91,6 +122,7 @@ class SleepingThread {
     }
   }
 
+  const std::pair<int, int> priority_ = own_priority();
   std::mutex mutex_;
   std::condition_variable changed_;
   bool is_busy_ = false;  ///< The next two are the thread's own while this holds.
@@ -144,6 +176,7 @@ Helper::Helper(std::function<void()> job) {
   if (const std::lock_guard lock(pool().mutex); !pool().sleepers.empty()) {
     own_.splice(own_.end(), pool().sleepers, pool().sleepers.begin());
   }
+  if (!own_.empty() && !own_.front().has_callers_priority()) own_.clear();
   if (own_.empty()) own_.emplace_back();
   own_.front().begin(std::move(job));
 }

@@ -11,7 +11,7 @@ int usable_cores();
 
 class SleepingThread;
 
-/// Runs a job on another thread, with the cores and the floating-point modes of this one.
+/// Runs a job on another thread, with the cores, priority and floating-point modes of this one.
 ///
 /// Starting sixteen threads takes as long as a batch's work, so up to one for each core sleeps
 /// between jobs. Sleepers end before a fork, and when the program ends or unloads the library.

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cfenv>
+#include <csignal>
 #include <thread>
 #include <vector>
 
@@ -10,6 +11,7 @@
 
 #ifdef __linux__
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #endif
@@ -65,6 +67,24 @@ TEST_CASE("a helper has the cores of its present caller", "[host][threads]") {
   }).join();
   CHECK(of_pinned == 1);
   CHECK(on_a_helper(cpu::usable_cores) == all);
+}
+
+TEST_CASE("a background thread's helper does not slow a later caller", "[host][threads]") {
+  const auto nice_value = [] { return getpriority(PRIO_PROCESS, 0); };
+  int of_background = 0;
+  std::thread([&] {
+    setpriority(PRIO_PROCESS, 0, 19);
+    of_background = on_a_helper(nice_value);
+  }).join();
+  CHECK(of_background == 19);
+  CHECK(on_a_helper(nice_value) == nice_value());
+}
+
+TEST_CASE("a helper leaves outside signals to the program's threads", "[host][threads]") {
+  sigset_t blocked;
+  on_a_helper([&blocked] { return pthread_sigmask(SIG_BLOCK, nullptr, &blocked); });
+  CHECK(sigismember(&blocked, SIGTERM) == 1);
+  CHECK(sigismember(&blocked, SIGSEGV) == 0);
 }
 
 TEST_CASE("a helper's thread serves again, but not across a fork", "[host][threads]") {
