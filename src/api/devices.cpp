@@ -7,6 +7,7 @@
 #include "device/runtime/cuda/driver.hpp"
 #include "device/runtime/opencl/abilities.hpp"
 #include "device/runtime/opencl/bindings.hpp"
+#include "device/runtime/opencl/driver.hpp"
 
 namespace cldet::api {
 namespace {
@@ -24,8 +25,8 @@ DeviceInfo find_device(const std::string& name, const std::vector<DeviceInfo>& d
     if (name == numbered || text.find(lower_case(name)) != std::string::npos) return devices[i];
     choices += concat(", '", numbered, "' (", devices[i].name, ")");
   }
-  throw Error(concat("device: expected 'auto', 'host', 'opencl'", choices,
-                     " or part of such a name, got '", name, "'"));
+  throw cl::NoSuchDevice(concat("device: expected 'auto', 'host', 'opencl'", choices,
+                                " or part of such a name, got '", name, "'"));
 }
 
 }  // namespace
@@ -42,10 +43,11 @@ Device device_named(const std::string& name, const DeviceOptions& options) {
   if (name.rfind(cuda::name_prefix, 0) == 0) return cuda::device_named(name, options);
   const std::vector<DeviceInfo> devices = usable_devices();
   if (devices.empty()) {
-    throw Error(concat("device: found no OpenCL device for '", name,
-                       "'; install a GPU driver with OpenCL, or PoCL to run on the CPU, or use the "
-                       "device 'host'"),
-                CL_DEVICE_NOT_FOUND);
+    throw cl::NoSuchDevice(
+        concat("device: found no OpenCL device for '", name,
+               "'; install a GPU driver with OpenCL, or PoCL to run on the CPU, or use the "
+               "device 'host'"),
+        CL_DEVICE_NOT_FOUND);
   }
   if (name == default_name) return Device(options);
   const DeviceInfo info = find_device(name, devices);

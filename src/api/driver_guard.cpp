@@ -8,6 +8,7 @@
 
 #include "core/check.hpp"
 #include "device/runtime/device_state.hpp"
+#include "device/runtime/opencl/driver.hpp"
 
 #ifndef _WIN32
 #include <pthread.h>
@@ -51,11 +52,15 @@ bool is_forked() {
 /// NVIDIA's driver shows no device in a fork, and so a wrong name looks the same.
 Device open_in_a_fork(const std::function<Device()>& open) try {
   return open();
-} catch (const Error& error) {
-  throw Error(concat("device: this process was forked, and could not open it (", error.what(),
+} catch ([[maybe_unused]] const cl::NoSuchDevice& error) {
+#ifdef __ANDROID__
+  throw;  // Every app is a fork there.
+#else
+  throw Error(concat("device: this process was forked, and could not find it (", error.what(),
                      "); if the driver had started before the fork, use the device 'host', or "
                      "start workers with 'spawn' or 'forkserver'"),
-              CL_DEVICE_NOT_AVAILABLE);
+              error.opencl_code() != CL_SUCCESS ? error.opencl_code() : CL_DEVICE_NOT_AVAILABLE);
+#endif
 }
 
 bool fills_a_buffer(const Device& device) try {

@@ -24,8 +24,8 @@ class DriverUse {
 };
 
 /// Another library may have started the driver before a fork. So in a forked process this names
-/// that cause if `open` fails. It also gives the new device a trifling task, and throws unless that
-/// is done within seconds.
+/// that cause if `open` finds no device. It also gives the new device a trifling task, and throws
+/// unless that is done within seconds.
 Device open_alive(const std::function<Device()>& open);
 
 /// For the end of the process: waits for each `DriverUse` to end, and makes later ones throw.

@@ -233,6 +233,14 @@ def test_a_device_that_a_worker_cannot_find_may_be_lost_to_the_fork(script):
 
 
 @needs_fork
+def test_a_bad_tuning_in_a_worker_is_not_blamed_on_the_fork(script):
+    program = IN_A_FORK.replace("RuntimeError", "ValueError").format(before="", after="")
+    output = script(program, CLDET_TUNING="no_such_key=1")
+    assert "no_such_key" in output
+    assert "forked" not in output
+
+
+@needs_fork
 def test_a_worker_of_a_fork_server_has_the_device(script, tmp_path):
     """Another library starts the driver in the worker, before cldet is loaded there."""
     pytest.importorskip("pyopencl")

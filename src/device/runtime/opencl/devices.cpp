@@ -37,8 +37,10 @@ std::vector<DeviceInfo> wanted_devices(const std::string& part) {
     }
     names += (names.empty() ? "'" : ", '") + info.name + "'";
   }
-  require(!wanted.empty(), "CLDET_DEVICE: expected part of the name of ", names, ", got '", part,
-          "'");
+  if (wanted.empty()) {
+    throw NoSuchDevice(
+        concat("CLDET_DEVICE: expected part of the name of ", names, ", got '", part, "'"));
+  }
   return wanted;
 }
 

@@ -8,6 +8,12 @@
 
 namespace cldet::cl {
 
+/// No device is listed, or none by the name given.
+class NoSuchDevice : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Throws if the device is unusable.
 std::unique_ptr<runtime::Driver> make_driver(Context context, const DeviceInfo& info);
 
