@@ -35,7 +35,7 @@ class Drawing {
     draw_frames();
     draw_limits();
     draw_output();
-    if (inexact_ || recipe_.logits || inputs_.letterbox || divides_) problem_.tolerance = 1e-4;
+    if (inexact_ || recipe_.logits || divides_) problem_.tolerance = 1e-4;
     if (recipe_.head) problem_.tolerance = 5e-4;
     return problem_;
   }
