@@ -21,7 +21,7 @@ class RunChecks {
   void set_thresholds(double iou_threshold, std::optional<double> score_threshold);
 
   /// Checks that the inputs are of the planned kind and no larger, and that the outputs suit them.
-  /// Returns whether that has changed `current`.
+  /// Returns false if `current` is known to be as it was.
   bool describe(const NmsInputs& inputs, const NmsOutputs& outputs);
 
   /// Of the last run, with the plan's slots.
