@@ -83,6 +83,9 @@ void add_cliffs() {
   add_pair("cliff/chain-against-apart", at(listed("worst/disjoint"), {1, 1, 100000}),
            at(chain, {1, 1, 100000}), 40);
 
+  const Scalable& soft = listed("method/soft-linear");
+  add_pair("cliff/long-soft", at(soft, {1, 4, 50000}), at(soft, {1, 4, 500000}), linear,
+           Check::first);
   for (const auto& [name, method] :
        {std::pair("soft", NmsMethod::soft_linear), std::pair("matrix", NmsMethod::matrix_linear)}) {
     const auto rows = [method = method](std::int64_t boxes, float step, double score) {
