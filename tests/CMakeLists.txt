@@ -12,9 +12,9 @@ target_compile_options(cldet_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(cldet_tests PRIVATE cldet_support Catch2::Catch2 Threads::Threads
                                           ${CMAKE_DL_LIBS})
 
-# It calls what a shared library hides.
+# These call what a shared library hides.
 if(NOT BUILD_SHARED_LIBS)
-  target_sources(cldet_tests PRIVATE spec/outputs_test.cpp)
+  target_sources(cldet_tests PRIVATE cpu/helper_test.cpp spec/outputs_test.cpp)
 endif()
 
 # Two halves, so that `ctest -j` compiles kernels on two cores.
